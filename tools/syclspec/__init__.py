@@ -1,0 +1,1 @@
+"""Build, lint and run SYCL extension specifications."""

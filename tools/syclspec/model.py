@@ -1,0 +1,167 @@
+"""What every reader makes of a specification, whatever its markup."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Position:
+    """A line of a source file, counted from 1. Included text has the included file's path."""
+
+    path: Path
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}"
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    position: Position
+    text: str
+
+
+class Format(StrEnum):
+    RST = "rst"
+    ASCIIDOC = "asciidoc"
+
+
+class Status(StrEnum):
+    PROPOSED = "proposed"
+    EXPERIMENTAL = "experimental"
+    SUPPORTED = "supported"
+    DEPRECATED = "deprecated"
+    REMOVED = "removed"
+    ADOPTED = "adopted"
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    """Prose without its markup, line by line. Inline code keeps one backtick on each side."""
+
+    lines: tuple[Line, ...]
+    anchor: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """A block of code, dedented. `options` holds the block's named options or attributes as written."""
+
+    position: Position
+    language: str | None
+    lines: tuple[Line, ...]
+    role: str | None = None
+    options: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def text(self) -> str:
+        return "".join(f"{line.text}\n" for line in self.lines)
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """The plain text of each cell. The blocks inside the cells follow the table in their section."""
+
+    position: Position
+    rows: tuple[tuple[Line, ...], ...]
+
+
+Block = Paragraph | Listing | Table
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    """A heading and, in reading order, every block up to the next one, however deeply nested."""
+
+    position: Position
+    title: str
+    level: int
+    blocks: tuple[Block, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Anchor:
+    position: Position
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    """A link inside the project: to an anchor, to a file as written, or to an anchor in that file."""
+
+    position: Position
+    anchor: str | None = None
+    file: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Extension:
+    position: Position
+    name: str
+    status: Status | None = None
+    version: int | None = None
+    depends: tuple[str, ...] = ()
+    macro: str | None = None
+    # How a C++ implementation shows support where there is no macro: an aspect, or a boolean expression.
+    aspect: str | None = None
+    probe: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Requirement:
+    """`id` is local to the document. A derived requirement is a Returns, Throws, ... paragraph that nobody marked."""
+
+    position: Position
+    id: str
+    text: str
+    derived: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """One form of an example. A Python and a C++ form may share an id."""
+
+    position: Position
+    id: str
+    code: Listing
+    covers: tuple[str, ...] = ()
+    requires: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """Something that a reader could not read, under the id of the lint rule that reports it."""
+
+    position: Position
+    rule: str
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Comment:
+    lines: tuple[Line, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """`sections[0]` has level 0: the document's title and what stands before the first heading."""
+
+    path: Path
+    format: Format
+    sections: tuple[Section, ...]
+    extension: Extension | None = None
+    requirements: tuple[Requirement, ...] = ()
+    examples: tuple[Example, ...] = ()
+    anchors: tuple[Anchor, ...] = ()
+    references: tuple[Reference, ...] = ()
+    comments: tuple[Comment, ...] = ()
+    includes: tuple[Path, ...] = ()
+    problems: tuple[Problem, ...] = ()
+
+    @property
+    def name(self) -> str:
+        """The `<extension>` of a full `<extension>.<requirement>` id."""
+        return self.extension.name if self.extension else self.path.stem

@@ -1,0 +1,1 @@
+"""Runs examples and conformance tests."""
