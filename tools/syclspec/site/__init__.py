@@ -1,0 +1,1 @@
+"""The Sphinx extension that turns specifications and their results into a site."""

@@ -1,0 +1,30 @@
+"""The nodes that both markups make of an extension's header, a requirement and an example.
+
+A parser only says where these stand. Their anchors and verdicts are added later, from the document's model.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from docutils import nodes
+
+
+class HeaderNode(nodes.container):
+    """The place of an extension's status, version, macro and dependencies."""
+
+
+class RequirementNode(nodes.container):
+    """The text of the requirement whose local id is `node["name"]`."""
+
+
+class ExampleNode(nodes.container):
+    """One form, in `node["language"]`, of the example whose local id is `node["name"]`."""
+
+
+def requirement(name: str, content: Iterable[nodes.Node]) -> RequirementNode:
+    return RequirementNode("", *content, name=name, classes=["spec-requirement"])
+
+
+def example(name: str, language: str, content: Iterable[nodes.Node]) -> ExampleNode:
+    return ExampleNode("", *content, name=name, language=language, classes=["spec-form"])
