@@ -45,6 +45,18 @@ class Paragraph:
     lines: tuple[Line, ...]
     anchor: str | None = None
 
+    @property
+    def text(self) -> str:
+        return "\n".join([line.text for line in self.lines])
+
+    def position_at(self, offset: int) -> Position:
+        """Where the character at `offset` in `text` is written."""
+        for line in self.lines:
+            offset -= len(line.text) + 1
+            if offset < 0:
+                break
+        return line.position
+
 
 @dataclass(frozen=True, slots=True)
 class Listing:
@@ -122,13 +134,14 @@ class Requirement:
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """One form of an example. A Python and a C++ form may share an id."""
+    """One form of an example. A Python and a C++ form may share an id. A derived one is an unmarked C++ program."""
 
     position: Position
     id: str
     code: Listing
     covers: tuple[str, ...] = ()
     requires: tuple[str, ...] = ()
+    derived: bool = False
 
 
 @dataclass(frozen=True, slots=True)

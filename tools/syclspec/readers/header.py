@@ -1,0 +1,95 @@
+"""Reads an extension's header from its title, its Status and Dependencies sections, and its macro table."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from syclspec.model import Document, Extension, Line, Paragraph, Position, Section, Status, Table
+
+# Older extensions spell their names `SYCL_INTEL_bitcast`.
+EXTENSION_NAME = re.compile(r"\b(?:sycl_(?:ext|khr)|SYCL_[A-Z]+(?:_[A-Z]+)?(?=_\w*[a-z]))_\w+")
+_MACRO = re.compile(r"(?<![\w/])SYCL_[A-Z0-9]+_\w+")
+_MACRO_HEADING = re.compile(r"feature[- ]test", re.IGNORECASE)
+_MACRO_INTRODUCTION = re.compile(r"\bpre-?defin|\bfeature[- ]test\s+macro", re.IGNORECASE)
+_STATUSES = "|".join(Status)
+_STATUS_WORDINGS = (
+    re.compile(rf"\b(?:is|been|now|was)\s+(?:now\s+)?(?:an?\s+|fully\s+|implemented\s+and\s+)*({_STATUSES})\b"),
+    re.compile(rf"^\W*({_STATUSES})\b"),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """A word of the header, where it is written."""
+
+    position: Position
+    text: str
+
+
+def with_header(document: Document) -> Document:
+    """Fills in what the markup does not declare. A document that is no SYCL extension is left without a header."""
+    top = document.sections[0]
+    names = [match[0] for text in (top.title, document.path.stem) if (match := EXTENSION_NAME.fullmatch(text.strip()))]
+    declared = document.extension
+    if declared is None and not names:
+        return document
+    declared = declared or Extension(top.position, "")
+    name = declared.name or (names[0] if names else document.path.stem)
+    status, macro = stated_status(document), next(macro_mentions(document), None)
+    values = [int(cell.text) for cell in macro_values(document) if cell.text.isdecimal()]
+    named = (mention.text for mention in dependency_mentions(document) if mention.text != name)
+    extension = replace(
+        declared,
+        name=name,
+        status=declared.status or (Status(status.text) if status else None),
+        version=declared.version if declared.version is not None else max(values, default=None),
+        depends=tuple(dict.fromkeys((*declared.depends, *named))),
+        macro=declared.macro or (macro.text if macro else None),
+    )
+    return replace(document, extension=extension)
+
+
+def stated_status(document: Document) -> Mention | None:
+    """The status that the Status section gives first."""
+    for paragraph in _paragraphs(_titled(document, "status")):
+        text = paragraph.text.lower()
+        if match := next(filter(None, (wording.search(text) for wording in _STATUS_WORDINGS)), None):
+            return Mention(paragraph.position_at(match.start(1)), match[1])
+    return None
+
+
+def dependency_mentions(document: Document) -> Iterator[Mention]:
+    for paragraph in _paragraphs(_titled(document, "dependencies")):
+        for match in EXTENSION_NAME.finditer(paragraph.text):
+            yield Mention(paragraph.position_at(match.start()), match[0])
+
+
+def macro_sections(document: Document) -> list[Section]:
+    """The sections on the feature-test macro: by their headings, or else by what they say."""
+    return [section for section in document.sections if _MACRO_HEADING.search(section.title)] or [
+        section
+        for section in document.sections
+        if any(_MACRO_INTRODUCTION.search(p.text) and _MACRO.search(p.text) for p in _paragraphs([section]))
+    ][:1]
+
+
+def macro_mentions(document: Document) -> Iterator[Mention]:
+    for paragraph in _paragraphs(macro_sections(document)):
+        for match in _MACRO.finditer(paragraph.text):
+            yield Mention(paragraph.position_at(match.start()), match[0])
+
+
+def macro_values(document: Document) -> list[Line]:
+    """The first cell of each row of the macro table, below its heading."""
+    tables = (block for section in macro_sections(document) for block in section.blocks if isinstance(block, Table))
+    rows = next((table.rows for table in tables), ())
+    cells = [Line(row[0].position, row[0].text.strip("` \n")) for row in rows if row]
+    return cells if cells and cells[0].text.isdecimal() else cells[1:]
+
+
+def _titled(document: Document, title: str) -> list[Section]:
+    return [section for section in document.sections if section.title.strip().lower() == title]
+
+
+def _paragraphs(sections: list[Section]) -> Iterator[Paragraph]:
+    return (block for section in sections for block in section.blocks if isinstance(block, Paragraph))

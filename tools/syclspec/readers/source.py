@@ -1,0 +1,32 @@
+"""Source files as every reader gets them: inside the root, and within the limits."""
+
+from pathlib import Path
+
+MAX_BYTES = 20_000_000
+MAX_NESTING = 64
+
+
+class Refused(Exception):
+    """A file that is not read. The message says why, without naming the file."""
+
+    def __init__(self, message: str, line: int = 1) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+def read_source(path: Path, root: Path) -> str:
+    """The text of a document or of an included file, with no BOM and with `\\n` ending its lines."""
+    try:
+        if not path.resolve().is_relative_to(root):
+            raise Refused(f"it is outside the root, {root}; --root names another")
+        if not path.is_file():
+            raise Refused("there is no such file")
+        if path.stat().st_size > MAX_BYTES:
+            raise Refused(f"it is over the limit of {MAX_BYTES // 1_000_000} MB")
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise Refused("it is not UTF-8; save it as UTF-8", error.object.count(b"\n", 0, error.start) + 1) from None
+    except OSError as error:
+        raise Refused(error.strerror or str(error)) from None
+    except (RuntimeError, ValueError) as error:  # A loop of symbolic links; a NUL in the name.
+        raise Refused(str(error)) from None
