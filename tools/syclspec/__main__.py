@@ -1,0 +1,5 @@
+"""`python -m syclspec`."""
+
+from syclspec.cli import main
+
+main()

@@ -1,0 +1,28 @@
+"""What ran where, and how it ended: the results files and the verdicts that follow from them."""
+
+from syclspec.results.fingerprints import Fingerprints, prototype_of
+from syclspec.results.matrix import Check, Matrix, Verdict
+from syclspec.results.records import Device, DeviceResults, Language, Outcome, Result, example_id, merge, relative
+from syclspec.results.storage import COMMITTED, LOCAL, load, load_project, results_files, save
+
+__all__ = [
+    "COMMITTED",
+    "LOCAL",
+    "Check",
+    "Device",
+    "DeviceResults",
+    "Fingerprints",
+    "Language",
+    "Matrix",
+    "Outcome",
+    "Result",
+    "Verdict",
+    "example_id",
+    "load",
+    "load_project",
+    "merge",
+    "prototype_of",
+    "relative",
+    "results_files",
+    "save",
+]
