@@ -1,0 +1,1 @@
+"""The kernel compiler: from a Python function and what it captures to IR."""

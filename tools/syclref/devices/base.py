@@ -1,0 +1,150 @@
+"""What the API asks of a device."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from enum import StrEnum, auto
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from syclref.ir.nodes import Kernel
+from syclref.ir.types import DType, Storage, address_space
+from syclref.sites import Site
+
+
+class Traits(NamedTuple):
+    hardware: str
+    vendor: str
+    driver: str
+    device_type: str  # cpu, gpu or accelerator
+    aspects: frozenset[str]
+    max_compute_units: int
+    max_work_group_size: int
+    max_work_item_sizes: tuple[int, int, int]  # in SYCL's order
+    sub_group_sizes: tuple[int, ...]
+    local_mem_size: int
+    global_mem_size: int
+    max_mem_alloc_size: int
+
+
+class KernelTraits(NamedTuple):
+    """The answers to info::kernel_device_specific that depend on the device."""
+
+    work_group_size: int
+    preferred_work_group_size_multiple: int
+    private_mem_size: int
+    max_num_sub_groups: int
+    max_sub_group_size: int
+    local_static_mem_used: int
+
+
+class AllocationKind(StrEnum):
+    host = auto()
+    device = auto()
+    shared = auto()
+
+
+class Allocation(Storage):
+    """Global memory. Its bytes last as long as this object or any view of them, whether or not it was freed."""
+
+    def __init__(self, dtype: DType, shape: tuple[int, ...], kind: AllocationKind, site: Site) -> None:
+        super().__init__(address_space.global_space, dtype, shape)
+        self.kind = kind
+        self.site = site
+        self.freed_at: Site | None = None
+        self.address = 0
+        self.host_bytes: NDArray[np.uint8] | None = None  # None if the host cannot reach them
+
+
+class Span(NamedTuple):
+    """Bytes of an allocation."""
+
+    allocation: Allocation
+    start: int
+    stop: int
+
+
+class Command(Protocol):
+    """A submission. The API hands commands to the device in an order that respects their dependencies."""
+
+    site: Site
+    awaited: bool  # The host knows that it is complete, so all that the host does from now on comes after it.
+
+    def follows(self, earlier: Command) -> bool:
+        """Whether events, accessors, an in-order queue or a wait put it after the other. Takes constant time."""
+
+
+class Invocation(NamedTuple):
+    """One launch. Ranges are in SYCL's order, hold no 0, and have been checked against the device's limits."""
+
+    command: Command
+    captured: Sequence[Any]  # for Kernel.arguments
+    global_range: tuple[int, ...]  # (1,) for a single task
+    local_range: tuple[int, ...] | None  # of an nd_range alone
+    in_python: Callable[[], None] | None  # one work-item, for a device that `runs_python`
+
+
+class Executable(ABC):
+    """A kernel built for one device."""
+
+    @property
+    @abstractmethod
+    def traits(self) -> KernelTraits: ...
+
+    @abstractmethod
+    def run(self, invocation: Invocation) -> None: ...
+
+
+class Device(ABC):
+    """Commands take effect in the order of the calls, and are complete once `finish` returns.
+
+    A checking device raises a command's fault from the call that gives it the command; the API keeps it for the next
+    wait. Each device module has `open_device(option: str | None) -> Device`, for the text after the colon of its
+    name, and `device_names() -> list[str]`. Both raise DeviceUnavailable.
+    """
+
+    name: str
+    traits: Traits
+    runs_python = False
+
+    @abstractmethod
+    def allocate(self, dtype: DType, shape: tuple[int, ...], kind: AllocationKind, site: Site) -> Allocation:
+        """Indeterminate memory, or errc.memory_allocation."""
+
+    @abstractmethod
+    def build(self, kernel: Kernel) -> Executable:
+        """The kernel is the device's to change. It needs no aspect that the device lacks."""
+
+    @abstractmethod
+    def copy(self, command: Command, target: Span | NDArray[np.uint8], source: Span | NDArray[np.uint8]) -> None:
+        """Equal lengths. An array is ordinary host memory, which the device is done with when this returns."""
+
+    @abstractmethod
+    def fill(self, command: Command, target: Span, pattern: bytes) -> None: ...
+
+    @abstractmethod
+    def finish(self) -> None: ...
+
+    def note_host_access(  # noqa: B027
+        self,
+        allocation: Allocation,
+        elements: range | NDArray[np.intp],
+        *,
+        reads: bool,
+        writes: bool,
+        task: Command | None = None,
+    ) -> None:
+        """The host, or a host task, is about to touch these flat indices. A checking device may raise a fault.
+
+        With neither `reads` nor `writes` it takes a view, through which it may do either, or nothing: that marks the
+        elements as written, and clashes with any command that writes them and that nobody has waited for.
+        """
+
+    def note_indeterminate(self, allocation: Allocation, elements: range | NDArray[np.intp]) -> None:  # noqa: B027
+        """A `no_init` accessor discards these elements."""
+
+    def note_free(self, allocation: Allocation) -> None:  # noqa: B027
+        """The host is about to free it. A checking device raises a fault if a command may still be using it."""

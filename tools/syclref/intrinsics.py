@@ -1,0 +1,224 @@
+"""The few operations on which everything else in the kernel language is written.
+
+The compiler turns a call of one into IR. Its body here is its meaning under CPython.
+"""
+
+from __future__ import annotations
+
+import math as python_math
+import threading
+from collections.abc import Callable, Hashable
+from typing import Any, Protocol, TypeVar
+
+import numpy as np
+
+from syclref.errors import Fault, errc, exception, failed_check
+from syclref.ir.types import AtomicOperation, DType, Launch, Query, Storage, address_space, memory_order, memory_scope
+from syclref.sites import calling_site
+
+__tracebackhide__ = True
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Value = TypeVar("Value")
+
+
+class WorkItem(Protocol):
+    """What the `python` device supplies while CPython runs a kernel."""
+
+    launch: Launch
+
+    def query(self, which: Query, dimension: int) -> int: ...
+    def allocate(self, space: address_space, dtype: DType, shape: tuple[int, ...], key: Hashable) -> Storage: ...
+    def load(self, memory: Any, index: int, cell: int) -> Any: ...
+    def store(self, memory: Any, index: int, value: Any, cell: int) -> None: ...
+    def atomic(self, operation: AtomicOperation, memory: Any, index: int, operands: Any, cell: int) -> Any: ...
+    def barrier(self, group: memory_scope) -> None: ...
+    def shuffle(self, value: Any, lane: int) -> Any: ...
+    def require_uniform(self, group: memory_scope, value: Any, message: str) -> None: ...
+    def fail(self, kind: Fault, message: str, values: tuple[Any, ...]) -> None: ...
+
+
+class _Running(threading.local):
+    work_item: WorkItem | None = None
+
+
+running = _Running()
+COMPILE_TIME: set[Callable[..., Any]] = set()
+OVERLOADS: dict[Any, Callable[..., Any]] = {}
+
+
+def compile_time(function: Function) -> Function:
+    """Have the compiler call this function, which may be any Python, instead of compiling it.
+
+    Its arguments must be constants, and its result must depend on them alone.
+    """
+    COMPILE_TIME.add(function)
+    return function
+
+
+def overload(*originals: Any) -> Callable[[Function], Function]:
+    """Compile this function wherever a kernel calls one of the originals, which have no Python source."""
+
+    def register(function: Function) -> Function:
+        OVERLOADS.update(dict.fromkeys(originals, function))
+        return function
+
+    return register
+
+
+def _work_item() -> WorkItem:
+    if running.work_item is None:
+        raise exception(errc.invalid, f"{calling_site()}: this can be called only in a kernel")
+    return running.work_item
+
+
+def on_device() -> bool:
+    """A constant, so the compiler never looks at the host's side of a branch on it."""
+    return running.work_item is not None
+
+
+def constant(value: Value) -> Value:
+    """Insist on knowing the value when compiling: captures that it depends on are specialised, loops unrolled."""
+    return value
+
+
+def launch() -> Launch:
+    return _work_item().launch
+
+
+def query(which: Query, dimension: int = 0) -> int:
+    """Both arguments are constants."""
+    return _work_item().query(which, dimension)
+
+
+def allocate(space: address_space, dtype: DType, shape: tuple[int, ...], key: Hashable = None) -> Storage:
+    """Indeterminate memory of a constant shape.
+
+    Private memory is new at each call. Local memory is one array per work-group for each `key` or, with none, for
+    each chain of calls that leads here.
+    """
+    return _work_item().allocate(space, dtype, shape, key)
+
+
+def load(memory: Storage, index: int, cell: int = 0) -> Any:
+    """One scalar of the element at a flat index, which the caller has checked. `cell` is a constant."""
+    return _work_item().load(memory, index, cell)
+
+
+def store(memory: Storage, index: int, value: Any, cell: int = 0) -> None:
+    """The value is cast to the cell's type."""
+    _work_item().store(memory, index, value, cell)
+
+
+def atomic(
+    operation: AtomicOperation,
+    memory: Storage,
+    index: int,
+    operands: tuple[Any, ...],
+    order: memory_order,
+    scope: memory_scope,
+    failure_order: memory_order = memory_order.relaxed,
+    cell: int = 0,
+) -> Any:
+    """On a cell of 4 or 8 bytes. The operands are (), (value,) or (expected, desired), and are cast to its type."""
+    return _work_item().atomic(operation, memory, index, operands, cell)
+
+
+def fence(order: memory_order, scope: memory_scope) -> None:
+    """CPython runs one work-item at a time, so it has nothing to order."""
+
+
+def barrier(group: memory_scope, fence_scope: memory_scope) -> None:
+    """Wait for the whole sub-group or work-group, between a release fence and an acquire fence."""
+    _work_item().barrier(group)
+
+
+def shuffle(value: Value, lane: int) -> Value:
+    """The scalar that a lane of this sub-group passes to the same call. The caller has checked the lane."""
+    return _work_item().shuffle(value, lane)  # type: ignore[no-any-return]
+
+
+def require_uniform(group: memory_scope, value: Any, message: str) -> None:
+    """On a checking device, a `non_uniform_argument` fault unless the whole group passes the same scalar."""
+    _work_item().require_uniform(group, value, message)
+
+
+def require(condition: Any, kind: Fault, message: str, *values: Any) -> None:
+    """On a checking device and on the host, a fault unless the condition holds. Other devices assume that it does.
+
+    `message` is a str.format template. Memory among the values is shown by the kernel's name for it.
+    """
+    if condition:
+        return
+    if running.work_item is None:
+        raise failed_check(kind, message.format(*values), calling_site())
+    running.work_item.fail(kind, message, values)
+
+
+def in_range(index: int, extent: int) -> bool:
+    """One comparison when compiled. The extent is never negative."""
+    return 0 <= index < extent
+
+
+def reinterpret(dtype: DType, value: Any) -> Any:
+    """The bits of a NumPy integer or float as another of the same size."""
+    return value.view(dtype)
+
+
+def _through_double(function: Callable[[float], float]) -> Callable[[Any], Any]:
+    return lambda x: type(x)(function(float(x)))
+
+
+def _fused_multiply_add(a: Any, b: Any, c: Any) -> Any:
+    from fractions import Fraction
+
+    if not (np.isfinite(a) and np.isfinite(b)):
+        return a * b + c
+    if not np.isfinite(c):
+        return c
+    exact = Fraction(float(a)) * Fraction(float(b)) + Fraction(float(c))
+    if exact == 0:
+        return a * b + c
+    # Rounding through a double would round twice, so round to the type's own grid.
+    limits = np.finfo(type(a))
+    exponent = exact.numerator.bit_length() - exact.denominator.bit_length()
+    exponent -= abs(exact) < Fraction(2) ** exponent
+    quantum = max(exponent, limits.minexp) - limits.nmant
+    return np.ldexp(type(a)(abs(round(exact / Fraction(2) ** quantum))), quantum) * (1 if exact > 0 else -1)
+
+
+def _gamma(function: Callable[[float], float], at_pole: Callable[[float], float]) -> Callable[[Any], Any]:
+    def total(x: float) -> float:
+        try:
+            return function(x)
+        except OverflowError:
+            return python_math.inf
+        except ValueError:
+            return at_pole(x)
+
+    return _through_double(total)
+
+
+# By their names in OpenCL C. All take and give one float type, but for the last, which is for integers.
+MATH: dict[str, Callable[..., Any]] = {
+    **{
+        name: getattr(np, name)
+        for name in (
+            *("sqrt", "cbrt", "exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "pow", "hypot"),
+            *("sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh"),
+            *("fabs", "floor", "ceil", "trunc", "rint", "copysign", "fmod"),
+        )
+    },
+    "erf": _through_double(python_math.erf),
+    "erfc": _through_double(python_math.erfc),
+    "tgamma": _gamma(python_math.gamma, lambda x: python_math.copysign(python_math.inf, x) if x == 0 else np.nan),
+    "lgamma": _gamma(python_math.lgamma, lambda x: python_math.inf),
+    "fma": _fused_multiply_add,
+    "popcount": lambda x: type(x)(np.bitwise_count(x.view(f"u{x.itemsize}"))),
+}
+
+
+def math(name: str, *operands: Any) -> Any:
+    """A function of `MATH`, by its constant name, on NumPy scalars of one type."""
+    with np.errstate(all="ignore"):
+        return MATH[name](*operands)

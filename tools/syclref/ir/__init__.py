@@ -1,0 +1,1 @@
+"""The typed intermediate form between the kernel compiler and every device."""

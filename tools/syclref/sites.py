@@ -1,0 +1,50 @@
+"""Places in source code, and how a report shows them."""
+
+from __future__ import annotations
+
+import linecache
+import os
+import sys
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_OWN_FOLDER = __file__.rpartition(os.sep)[0] + os.sep
+
+
+def is_own_file(file: str) -> bool:
+    return file.startswith(_OWN_FOLDER)
+
+
+class Site(NamedTuple):
+    """A line, and the chain of calls that led to it."""
+
+    file: str
+    line: int
+    caller: Site | None = None
+
+    def user_frames(self) -> Iterator[Site]:
+        """Innermost first, without the runtime's own lines."""
+        site: Site | None = self
+        while site is not None:
+            if not is_own_file(site.file):
+                yield site
+            site = site.caller
+
+    def __str__(self) -> str:
+        site = next(self.user_frames(), self)
+        return f"{site.file}:{site.line}"
+
+    def quote(self) -> str:
+        """The user's lines that led here, each with its text."""
+        return "\n".join(
+            f"  {'called from' if depth else 'at'} {site}\n    {linecache.getline(site.file, site.line).strip()}".rstrip()
+            for depth, site in enumerate(self.user_frames())
+        )
+
+
+def calling_site() -> Site:
+    """The line of the user's code that called into the runtime."""
+    frame = sys._getframe(1)
+    while frame.f_back is not None and frame.f_code.co_filename.startswith(_OWN_FOLDER):
+        frame = frame.f_back
+    return Site(frame.f_code.co_filename, frame.f_lineno)
