@@ -9,6 +9,9 @@ from collections.abc import Iterable
 
 from docutils import nodes
 
+# The key under which a parser leaves the document's model in `env.current_document`.
+DOCUMENT = "syclspec_document"
+
 
 class HeaderNode(nodes.container):
     """The place of an extension's status, version, macro and dependencies."""
@@ -22,9 +25,21 @@ class ExampleNode(nodes.container):
     """One form, in `node["language"]`, of the example whose local id is `node["name"]`."""
 
 
+class FormsNode(nodes.container):
+    """Every form of the example whose local id is `node["name"]`."""
+
+
 def requirement(name: str, content: Iterable[nodes.Node]) -> RequirementNode:
     return RequirementNode("", *content, name=name, classes=["spec-requirement"])
 
 
 def example(name: str, language: str, content: Iterable[nodes.Node]) -> ExampleNode:
     return ExampleNode("", *content, name=name, language=language, classes=["spec-form"])
+
+
+def refuse(doctree: nodes.document, message: str, line: int = 1) -> None:
+    """Leave the page of a file that cannot be parsed with nothing but the cause."""
+    doctree.reporter.error(message, source=doctree["source"], line=line)
+    doctree.children.clear()
+    doctree += nodes.error("", nodes.paragraph(text=f"Line {line}: {message}"))
+    doctree["refused"] = True
