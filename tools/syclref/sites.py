@@ -36,10 +36,12 @@ class Site(NamedTuple):
 
     def quote(self) -> str:
         """The user's lines that led here, each with its text."""
-        return "\n".join(
-            f"  {'called from' if depth else 'at'} {site}\n    {linecache.getline(site.file, site.line).strip()}".rstrip()
-            for depth, site in enumerate(self.user_frames())
-        )
+        lines = []
+        for site in self.user_frames():
+            lines.append(f"  {'called from' if lines else 'at'} {site}")
+            if text := linecache.getline(site.file, site.line).strip():
+                lines.append(f"    {text}")
+        return "\n".join(lines)
 
 
 def calling_site() -> Site:
