@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from syclspec.errors import UsageError
 
@@ -65,7 +65,7 @@ class Settings:
     def strings(self, key: str) -> tuple[str, ...]:
         """A list of strings. One string stands for a list of one."""
         value = self.values.get(key, [])
-        items = value if isinstance(value, list) else [value]
+        items: list[Any] = value if isinstance(value, list) else [value]
         if not all(isinstance(item, str) for item in items):
             raise self.error(key, "must be a list of strings")
         return tuple(items)
