@@ -5,12 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from syclspec import cxx
 from syclspec.model import Document, Example, Listing, Paragraph, Requirement
 from syclspec.readers.header import with_header
 
 _LABEL = re.compile(r"\s*(Returns|Throws|Effects|Preconditions|Constraints)(?:\s*\([^()]*\))?\s*:")
-_MAIN = re.compile(r"^[ \t]*(?:int|auto)\s+main\s*\([^;{]*\{", re.MULTILINE)
-_LANGUAGES = {"c++": "cpp", "cxx": "cpp", "cc": "cpp", "sycl": "cpp", "py": "python", "python3": "python"}
 
 
 class _Ids:
@@ -42,25 +41,35 @@ def complete(document: Document) -> Document:
 
 def _with_usual_language(listing: Listing) -> Listing:
     language = (listing.language or "python").lower()
-    return replace(listing, language=_LANGUAGES.get(language, language))
+    return replace(
+        listing, language="cpp" if cxx.is_cpp(listing) else "python" if language in ("py", "python3") else language
+    )
 
 
 def _labelled_paragraphs(document: Document, ids: _Ids) -> Iterator[Requirement]:
     if document.requirements:
         return
+    synopses = cxx.synopses(document) if document.extension else []
+    subjects = {code.listing.position: _subject(code.declarations[0]) for code in synopses if code.declarations}
     for section in document.sections:
+        subject = section.title
         for block in section.blocks:
-            if isinstance(block, Paragraph) and (label := _LABEL.match(block.text)):
+            if isinstance(block, Listing):
+                subject = subjects.get(block.position) or dict(block.options).get("title") or subject
+            elif isinstance(block, Paragraph) and block.lines and (label := _LABEL.match(block.lines[0].text)):
                 text = " ".join(block.text.split())
-                yield Requirement(block.lines[0].position, ids.new(f"{section.title} {label[1]}"), text, derived=True)
+                yield Requirement(block.lines[0].position, ids.new(f"{subject} {label[1]}"), text, derived=True)
+
+
+def _subject(declaration: cxx.Declaration) -> str:
+    """Naming a requirement after what it describes keeps its id when the text around it moves."""
+    return " ".join(declaration.path[-2:]) if declaration.is_member else declaration.name
 
 
 def _programs(document: Document, ids: _Ids) -> Iterator[Example]:
     marked = {example.code.position for example in document.examples}
     for section in document.sections:
         for block in section.blocks:
-            if not isinstance(block, Listing) or block.position in marked or not _MAIN.search(block.text):
-                continue
-            if _with_usual_language(block).language == "cpp" or (block.language is None and "sycl" in block.text):
+            if isinstance(block, Listing) and block.position not in marked and cxx.is_program(block):
                 name = dict(block.options).get("id") or ids.new(section.title)
                 yield Example(block.position, name, replace(block, language="cpp"), derived=True)

@@ -14,8 +14,8 @@ class Refused(Exception):
         self.line = line
 
 
-def read_source(path: Path, root: Path) -> str:
-    """The text of a document or of an included file, with no BOM and with `\\n` ending its lines."""
+def check_file(path: Path, root: Path) -> None:
+    """Refuses all but a regular file that lies inside `root` and within the limit."""
     try:
         if not path.resolve().is_relative_to(root):
             raise Refused(f"it is outside the root, {root}; --root names another")
@@ -23,10 +23,18 @@ def read_source(path: Path, root: Path) -> str:
             raise Refused("there is no such file")
         if path.stat().st_size > MAX_BYTES:
             raise Refused(f"it is over the limit of {MAX_BYTES // 1_000_000} MB")
+    except OSError as error:
+        raise Refused(error.strerror or str(error)) from None
+    except (RuntimeError, ValueError) as error:  # A loop of symbolic links; a NUL in the name.
+        raise Refused(str(error)) from None
+
+
+def read_source(path: Path, root: Path) -> str:
+    """The text of a document or of an included file, with no BOM and with `\\n` ending its lines."""
+    check_file(path, root)
+    try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         raise Refused("it is not UTF-8; save it as UTF-8", error.object.count(b"\n", 0, error.start) + 1) from None
     except OSError as error:
         raise Refused(error.strerror or str(error)) from None
-    except (RuntimeError, ValueError) as error:  # A loop of symbolic links; a NUL in the name.
-        raise Refused(str(error)) from None
