@@ -1,0 +1,151 @@
+"""Finding accesses to one cell by two commands, or by a command and the host, that nothing puts in order."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from syclref.devices.base import Command
+
+BLOCK_BITS = 14
+BLOCK = 1 << BLOCK_BITS
+_WHOLE_BLOCK = (1 << BLOCK) - 1
+
+# A set of cells, as the bits of an integer for each block that has any. Its cost follows what is touched.
+CellSet: TypeAlias = dict[int, int]
+
+
+class Touch(IntEnum):
+    """A way to use a cell. Each is a bit, and the lowest is left free, so that one byte can hold a cell's state."""
+
+    read = 2
+    write = 4
+    atomic_read = 8
+    atomic_write = 16
+
+    @property
+    def verb(self) -> str:
+        return "reads" if self in (Touch.read, Touch.atomic_read) else "writes"
+
+
+CONFLICTS = {
+    Touch.read: (Touch.write, Touch.atomic_write),
+    Touch.write: tuple(Touch),
+    Touch.atomic_read: (Touch.write,),
+    Touch.atomic_write: (Touch.write, Touch.read),
+}
+
+
+def bits_of(mask: NDArray[np.uint8]) -> int:
+    return int.from_bytes(np.packbits(mask, bitorder="little").tobytes(), "little")
+
+
+def cell_set(cells: range | NDArray[np.intp]) -> CellSet:
+    found: CellSet = {}
+    if not len(cells):
+        return found
+    if isinstance(cells, range) and cells.step == 1:
+        first, last = cells.start >> BLOCK_BITS, (cells.stop - 1) >> BLOCK_BITS
+        found = dict.fromkeys(range(first, last), _WHOLE_BLOCK)
+        found[last] = (1 << cells.stop - last * BLOCK) - 1
+        found[first] &= -1 << cells.start % BLOCK
+        return found
+    indices = np.arange(cells.start, cells.stop, cells.step) if isinstance(cells, range) else cells
+    indices = np.sort(indices, axis=None)
+    for run in np.split(indices, np.flatnonzero(np.diff(indices >> BLOCK_BITS)) + 1):
+        mask = np.zeros(run[-1] % BLOCK + 1, np.uint8)
+        mask[run % BLOCK] = 1
+        found[int(run[0]) >> BLOCK_BITS] = bits_of(mask)
+    return found
+
+
+class Use(NamedTuple):
+    """`actor` is what a report calls the command. `name` is a kernel's for the memory, and `lines` quotes it."""
+
+    command: Command
+    touch: Touch
+    actor: str
+    name: str = ""
+    lines: str = ""
+
+
+class Clash(NamedTuple):
+    earlier: Use
+    cell: int
+
+
+def _comes_after(command: Command | None, earlier: Command) -> bool:
+    return earlier.awaited or (command is not None and (command is earlier or command.follows(earlier)))
+
+
+class _Uses:
+    """The uses of one block in one way. The last two fields spare long runs of commands a search of the first."""
+
+    __slots__ = ("entries", "last_of_all", "union")
+
+    def __init__(self, command: Command) -> None:
+        self.entries: list[tuple[Use, int]] = []
+        self.union = 0
+        self.last_of_all: Command | None = command
+
+    def clash(self, command: Command | None, bits: int) -> Clash | None:
+        if not bits & self.union or (self.last_of_all is not None and _comes_after(command, self.last_of_all)):
+            return None
+        self.entries = [entry for entry in self.entries if not entry[0].command.awaited]
+        unordered = [entry for entry in self.entries if not _comes_after(command, entry[0].command)]
+        if not unordered:
+            self.last_of_all = command
+        for use, used in unordered:
+            if common := used & bits:
+                return Clash(use, (common & -common).bit_length() - 1)
+        return None
+
+    def add(self, use: Use, bits: int) -> None:
+        entries = self.entries
+        while entries:
+            earlier, used = entries[-1]
+            if not earlier.command.awaited and (used & bits != used or not _comes_after(use.command, earlier.command)):
+                break
+            entries.pop()
+        in_order = not entries or (self.last_of_all is not None and _comes_after(use.command, self.last_of_all))
+        self.last_of_all = use.command if in_order else None
+        self.union = self.union | bits if entries else bits
+        entries.append((use, bits))
+
+
+class History:
+    """What commands have done to one allocation, for as long as the host has not waited for them."""
+
+    def __init__(self) -> None:
+        self._commands: list[Command] = []
+        self._uses: dict[tuple[int, Touch], _Uses] = {}
+
+    def is_settled(self) -> bool:
+        """Whether the host has waited for them all, so that nothing can clash."""
+        commands = self._commands
+        while commands and commands[-1].awaited:
+            commands.pop()
+        if not commands:
+            self._uses.clear()
+        return not commands
+
+    def clash(self, command: Command | None, touch: Touch, cells: CellSet) -> Clash | None:
+        """An earlier use that conflicts with this one, by a command or by the host, and does not come before it."""
+        for block, bits in cells.items():
+            for other in CONFLICTS[touch]:
+                if (uses := self._uses.get((block, other))) and (found := uses.clash(command, bits)):
+                    return Clash(found.earlier, block * BLOCK + found.cell)
+        return None
+
+    def add(self, use: Use, cells: CellSet) -> None:
+        if self._commands and _comes_after(use.command, self._commands[-1]):
+            self._commands.pop()  # To wait for the new one is to wait for this too.
+        self._commands.append(use.command)
+        for block, bits in cells.items():
+            uses = self._uses.get((block, use.touch))
+            if uses is None:
+                uses = self._uses[block, use.touch] = _Uses(use.command)
+            uses.add(use, bits)
