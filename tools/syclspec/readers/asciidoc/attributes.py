@@ -1,0 +1,142 @@
+"""Document attributes: their values, and the expansion of `{name}`."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from syclspec.readers.asciidoc.inline import HEADER, parse_steps, substitute
+from syclspec.readers.asciidoc.inline.marks import SWALLOWED_NEWLINE
+from syclspec.readers.asciidoc.inline.passthroughs import mark_html
+from syclspec.readers.asciidoc.inline.replacements import break_marked_lines
+
+MAX_VALUE_LENGTH = 100_000
+MAX_EXPANSION = 20_000_000
+
+_REFERENCE = re.compile(r"(\\)?\{(\w[\w-]*+|(set|counter2?):[^{}\\\n]++)(\\)?\}")
+_PASSTHROUGH = re.compile(r"pass:([a-z]++(?:,[a-z_-]++)*+)?\[(.*)\]", re.DOTALL)
+
+_CHARACTERS = {
+    "amp": "&amp;", "apos": "&#39;", "asterisk": "*", "backslash": "\\", "backtick": "`", "blank": "",
+    "brvbar": "\u00a6", "caret": "^", "cpp": "C++", "cxx": "C++", "deg": "\u00b0", "empty": "", "endsb": "]",
+    "gt": "&gt;", "ldquo": "\u201c", "lsquo": "\u2018", "lt": "&lt;", "nbsp": "&#160;", "plus": "&#43;", "pp": "++",
+    "quot": "&#34;", "rdquo": "\u201d", "rsquo": "\u2019", "sp": " ", "startsb": "[", "tilde": "~", "two-colons": "::",
+    "two-semicolons": ";;", "vbar": "|", "wj": "\u2060", "zwsp": "\u200b",
+}  # fmt: skip
+_DEFAULTS = {
+    "appendix-caption": "Appendix", "appendix-refsig": "Appendix", "asciidoctor": "", "asciidoctor-version": "2",
+    "backend": "html5", "backend-html5": "", "basebackend": "html", "basebackend-html": "", "chapter-refsig": "Chapter",
+    "doctype": "article", "example-caption": "Example", "figure-caption": "Figure", "filetype": "html",
+    "filetype-html": "", "outfilesuffix": ".html", "sectids": "", "section-refsig": "Section", "table-caption": "Table",
+}  # fmt: skip
+# Asciidoctor takes these from the clock. They are left as written, so that a page does not change by itself.
+_DATES = frozenset(f"{of}{part}" for of in ("doc", "local") for part in ("date", "time", "datetime", "year"))
+_SYNONYMS = {"numbered": "sectnums", "hardbreaks": "hardbreaks-option"}
+
+
+class TooLarge(Exception):
+    """Attributes have grown past a limit."""
+
+
+class Attributes:
+    """The attributes in force. Values are marked text. Those in `locked` come from the settings, and stay."""
+
+    def __init__(self, path: Path, inherited: Mapping[str, str], locked: Mapping[str, str]) -> None:
+        own = {"docname": path.stem, "docfilesuffix": path.suffix, "docdir": ".", "docfile": path.name}
+        self.values = {**(inherited or _DEFAULTS), **own, **locked}
+        self.missing: set[str] = set()
+        self._locked = locked
+        self._expanded = 0
+        self._first_offset = self.number("leveloffset")
+        self._undo: list[tuple[str, str | None]] = []
+
+    def define(self, name: str, written: str | None) -> None:
+        """Carries out an attribute entry. `None` unsets."""
+        name = re.sub(r"[^\w-]", "", name).lower()
+        if written is None:
+            value = None
+        elif passthrough := _PASSTHROUGH.fullmatch(written):
+            value = mark_html(substitute(passthrough[2], parse_steps(passthrough[1] or ""), self.expand))
+        else:
+            value = substitute(written, HEADER, self.expand)
+        if value and "\n" in value:
+            value = break_marked_lines(value).replace("\n", " ").replace(SWALLOWED_NEWLINE, "")
+        if name == "leveloffset" and value:
+            value = self.shifted(value)
+        self.set(_SYNONYMS.get(name, name), value)
+
+    def set(self, name: str, value: str | None) -> None:
+        if name in self._locked:
+            return
+        self._undo.append((name, self.values.get(name)))
+        if value is None:
+            self.values.pop(name, None)
+        elif len(value) > MAX_VALUE_LENGTH:
+            raise TooLarge(f"the value of the attribute {name} is over the limit of {MAX_VALUE_LENGTH:,} characters")
+        else:
+            self.values[name] = value
+
+    @contextmanager
+    def scope(self) -> Iterator[None]:
+        """Takes back what is set inside, except for the counters."""
+        start = len(self._undo)
+        yield
+        for name, value in reversed(self._undo[start:]):
+            self.set(name, value)
+        del self._undo[start:]
+
+    def number(self, name: str, default: int = 0) -> int:
+        return whole_number(self.values.get(name, ""), default)
+
+    @property
+    def level_offset(self) -> int:
+        """Counted from where the document starts, so that a chapter has its title at the top of its own page."""
+        return self.number("leveloffset") - self._first_offset
+
+    def shifted(self, offset: str) -> str:
+        """The `leveloffset` that follows from `offset`, which is relative if it has a sign."""
+        return str(whole_number(offset) + (self.number("leveloffset") if offset[0] in "+-" else 0))
+
+    def count(self, name: str, first: str = "1") -> str:
+        """Advances a counter, of numbers or of letters."""
+        last = self.values.get(name, "")
+        if len(last) == 1 and last.isascii() and last.isalpha():
+            self.values[name] = chr(ord(last) + 1)
+        else:
+            self.values[name] = str(whole_number(last) + 1) if last else first
+        return self.values[name]
+
+    def expand(self, text: str) -> str:
+        """A reference to an undefined attribute stays as it is written, and its name joins `missing`."""
+        return _REFERENCE.sub(self._value_of, text) if "{" in text else text
+
+    def _value_of(self, match: re.Match[str]) -> str:
+        if match[1] or match[4]:
+            return f"{{{match[2]}}}"
+        value = self._directive(*match[2].split(":", 2)) if match[3] else self._look_up(match[2])
+        if value is None:
+            return match[0]
+        self._expanded += len(value)
+        if self._expanded > MAX_EXPANSION:
+            raise TooLarge(f"attributes expand to over the limit of {MAX_EXPANSION:,} characters")
+        return value
+
+    def _look_up(self, written: str) -> str | None:
+        name = written.lower()
+        value = self.values.get(name, _CHARACTERS.get(name))
+        if value is None and name not in _DATES:
+            self.missing.add(written)
+        return value
+
+    def _directive(self, verb: str, name: str, value: str = "") -> str:
+        if verb == "set":
+            self.set(name.rstrip("!").lower(), None if name.endswith("!") else value)
+            return ""
+        count = self.count(name.lower(), value or "1")
+        return count if verb == "counter" else ""
+
+
+def whole_number(text: str, default: int = 0) -> int:
+    """The number that `text` starts with."""
+    match = re.match(r"[+-]?[0-9]{1,9}", text.strip())
+    return int(match[0]) if match else default

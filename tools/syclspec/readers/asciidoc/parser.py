@@ -1,0 +1,41 @@
+"""Parses one AsciiDoc file, with all that it includes, into a tree."""
+
+from pathlib import Path
+
+from syclspec.model import Line
+from syclspec.readers.asciidoc.blocks import BlockParser
+from syclspec.readers.asciidoc.context import Context, LimitExceeded
+from syclspec.readers.asciidoc.cursor import Cursor
+from syclspec.readers.asciidoc.metadata import read_meta
+from syclspec.readers.asciidoc.preprocessor import Preprocessor
+from syclspec.readers.asciidoc.tree import Block, Tree
+
+
+def parse(path: Path, context: Context, loaded: dict[Path, list[Line]]) -> Tree:
+    """A document that passes a limit keeps the blocks before that place. Raises `Refused` if the file is unreadable."""
+    cursor = Cursor([], Preprocessor(context, path, loaded).more)
+    parser = BlockParser(context)
+    title = None
+    blocks: list[Block] = []
+    try:
+        meta = read_meta(context, cursor)
+        title, details = parser.headings.read_header(cursor, meta)
+        blocks += details
+        for block in parser.blocks(cursor, read_meta(context, cursor) if title else meta, headings=True):
+            blocks.append(block)
+    except LimitExceeded as refusal:
+        context.problems.append(refusal.problem)
+        context.partial = True
+    return Tree(
+        path,
+        title,
+        tuple(blocks),
+        context.attributes.values,
+        tuple(context.anchors),
+        context.targets,
+        tuple(context.comments),
+        tuple(context.includes),
+        context.included,
+        tuple(dict.fromkeys(context.problems)),
+        context.partial,
+    )

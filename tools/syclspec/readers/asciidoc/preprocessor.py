@@ -1,0 +1,179 @@
+"""Carries out the directives, conditionals and includes, and gives the parser the lines that remain."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import count, repeat
+from pathlib import Path
+
+from syclspec.model import Line, Position
+from syclspec.readers.asciidoc.attrlist import parse_attribute_list
+from syclspec.readers.asciidoc.conditions import are_defined, evaluate
+from syclspec.readers.asciidoc.context import Context, LimitExceeded
+from syclspec.readers.asciidoc.inline.marks import RESERVED
+from syclspec.readers.asciidoc.selection import MissingTag, select
+from syclspec.readers.source import MAX_BYTES, MAX_NESTING, Refused, read_source
+
+MAX_INCLUDES = 2_000
+MAX_REPEATED_LINES = 200_000
+NOT_INCLUDED = "Not included: "
+URL = re.compile(r"[a-zA-Z][a-zA-Z0-9.+-]+:")
+
+_ASCIIDOC_SUFFIXES = frozenset({".adoc", ".asciidoc", ".asc", ".ad", ".txt"})
+_REFERENCE = re.compile(r"\{[\w-]+\}")
+_DIRECTIVE = re.compile(r"\\?(?:(ifdef|ifndef|ifeval|endif)::([^\s\[]*+)|(include)::([^\s\[][^\[]*+))\[(.*)\]")
+
+
+@dataclass(frozen=True, slots=True)
+class _File:
+    """A file that is being read: its runs of text, with a directive between each two."""
+
+    path: Path
+    parts: Iterator[list[Line] | Line]
+    closing: tuple[Line, ...] = ()
+
+
+def lines_of(path: Path, source: str) -> list[Line]:
+    texts = map(str.rstrip, RESERVED.sub("\ufffd", source).removesuffix("\n").split("\n"), repeat(" \t\f\v"))
+    return list(map(Line, map(Position, repeat(path), count(1)), texts))
+
+
+def _is_asciidoc(path: Path) -> bool:
+    return path.suffix.lower() in _ASCIIDOC_SUFFIXES
+
+
+def _parts(lines: list[Line]) -> Iterator[list[Line] | Line]:
+    start = 0
+    for index in [index for index, line in enumerate(lines) if "::" in line.text and _DIRECTIVE.fullmatch(line.text)]:
+        yield lines[start:index]
+        yield lines[index]
+        start = index + 1
+    yield lines[start:]
+
+
+class Preprocessor:
+    """`loaded` holds the lines of the files that were read before, for this document or another."""
+
+    def __init__(self, context: Context, path: Path, loaded: dict[Path, list[Line]]) -> None:
+        self._context = context
+        self._loaded = loaded
+        self._files = [_File(path.resolve(), _parts(self._load(path)))]
+        self._conditions: list[tuple[Line, str, bool]] = []
+        self._includes = self._repeated_lines = self._size = 0
+
+    def more(self, in_comment: bool) -> list[Line]:
+        while self._files:
+            part = next(self._files[-1].parts, None)
+            if part is None:
+                lines = list(self._files.pop().closing)
+            elif isinstance(part, list):
+                lines = [] if self._skipping else part
+            else:
+                lines = [part] if in_comment else self._directive(part)
+            if lines:
+                return lines
+        for line, _, _ in self._conditions:
+            self._context.report(line.position, "unclosed-block", f"{line.text} has no endif::[]")
+        self._conditions.clear()
+        return []
+
+    @property
+    def _skipping(self) -> bool:
+        return bool(self._conditions) and not self._conditions[-1][2]
+
+    def _load(self, path: Path) -> list[Line]:
+        if path not in self._loaded:
+            self._loaded[path] = lines_of(path, read_source(path, self._context.root))
+        return self._loaded[path]
+
+    def _directive(self, line: Line) -> list[Line]:
+        match = _DIRECTIVE.fullmatch(line.text)
+        if match is None or line.text[0] == "\\":
+            return [] if self._skipping else [Line(line.position, line.text[1:]) if match else line]
+        if match[3]:
+            return [] if self._skipping else self._include(line, match[4], match[5])
+        keyword, names, inside = match[1], match[2], match[5]
+        if keyword == "endif":
+            self._end_condition(line, names)
+        elif keyword == "ifeval" or not inside:
+            self._conditions.append((line, names, not self._skipping and self._holds(line, keyword, names, inside)))
+        elif not self._skipping and self._holds(line, keyword, names, inside):
+            kept = Line(line.position, inside.rstrip())
+            return self._directive(kept) if inside.startswith("include::") else [kept]
+        return []
+
+    def _holds(self, line: Line, keyword: str, names: str, expression: str) -> bool:
+        if keyword != "ifeval":
+            return are_defined(names, self._context.attributes.values) == (keyword == "ifdef")
+        value = evaluate(expression, lambda text: self._context.expand(line.position, text))
+        if value is None:
+            self._context.report(line.position, "bad-markup", "ifeval needs a comparison, such as {level} > 2")
+        return value is not False
+
+    def _end_condition(self, line: Line, names: str) -> None:
+        if not self._conditions:
+            self._context.report(line.position, "bad-markup", f"{line.text} has no ifdef, ifndef or ifeval to end")
+            return
+        opener, expected, _ = self._conditions.pop()
+        if names and names.lower() != expected.lower():
+            self._context.report(line.position, "bad-markup", f"{line.text} does not match {opener.text}")
+
+    def _include(self, line: Line, written: str, inside: str) -> list[Line]:
+        context = self._context
+        options = parse_attribute_list(context.expand(line.position, inside))
+        target = context.expand(line.position, written)
+        path = Path(os.path.normpath(line.position.path.parent / target))
+        try:
+            lines = self._lines_to_include(line, target, path)
+            self._open(line, path, select(lines, options), options)
+        except (Refused, MissingTag) as reason:
+            if "optional" in options.get("opts", options.get("options", "")) and not os.path.lexists(path):
+                return []
+            context.report(line.position, "broken-include", f"cannot include {target}: {reason}")
+            context.partial |= _is_asciidoc(path)
+            return [Line(line.position, NOT_INCLUDED + _REFERENCE.sub("\u2026", target))]
+        return []
+
+    def _lines_to_include(self, line: Line, target: str, path: Path) -> list[Line]:
+        context = self._context
+        self._includes += 1
+        if self._includes > MAX_INCLUDES:
+            raise LimitExceeded(line.position, f"the document has over the limit of {MAX_INCLUDES:,} includes")
+        if len(self._files) > MAX_NESTING:
+            raise LimitExceeded(line.position, f"includes are nested deeper than the limit of {MAX_NESTING}")
+        if "{" in target and context.attributes.missing:
+            name = min(context.attributes.missing)
+            raise Refused(f"the attribute {{{name}}} is not defined; set it in [tool.syclspec.asciidoc-attributes]")
+        if URL.match(target):
+            raise Refused("only files are included, never a URL")
+        repeated = path in context.includes
+        if path.is_relative_to(context.root):
+            context.includes[path] = None
+        lines = self._load(path)
+        self._repeated_lines += len(lines) * repeated
+        self._size += sum(len(line.text) + 1 for line in lines)
+        if self._size > MAX_BYTES:
+            raise LimitExceeded(line.position, f"includes add over the limit of {MAX_BYTES // 1_000_000} MB")
+        if self._repeated_lines > MAX_REPEATED_LINES:
+            raise LimitExceeded(line.position, f"includes repeat over the limit of {MAX_REPEATED_LINES:,} lines")
+        return lines
+
+    def _open(self, line: Line, path: Path, lines: list[Line], options: Mapping[str, str]) -> None:
+        real = path.resolve()
+        if not _is_asciidoc(path):
+            self._files.append(_File(real, iter([lines])))
+            return
+        # A file may include a part of itself, as long as that part includes nothing.
+        if any(file.path == real for file in self._files) and any("include::" in kept.text for kept in lines):
+            raise Refused("it is already being included, so the includes form a cycle")
+        attributes = self._context.attributes.values
+        closing: tuple[Line, ...] = ()
+        if offset := options.get("leveloffset"):
+            blank = Line(line.position, "")
+            closing = (blank, Line(line.position, f":leveloffset: {attributes.get('leveloffset', 0)}"))
+            lines = [Line(line.position, f":leveloffset: {offset}"), blank, *lines]
+        if real not in self._context.included:
+            own = {"leveloffset": self._context.attributes.shifted(offset)} if offset else {}
+            self._context.included[real] = {**attributes, **own}
+        self._files.append(_File(real, _parts(lines), closing))
