@@ -1,0 +1,154 @@
+"""Marks on a freshly parsed page what its model holds: header, requirements, examples and declarations."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from docutils import nodes
+from sphinx.transforms import SphinxTransform
+from sphinx.util import logging
+from sphinx_design.shared import create_component
+
+from syclspec.model import Document, Example, Requirement
+from syclspec.readers import read_document
+from syclspec.readers.discovery import FORMATS
+from syclspec.readers.header import macro_values
+from syclspec.site import markup
+from syclspec.site.domain import SpecDomain
+from syclspec.site.names import Listings, mark_code
+from syclspec.site.page import Page, example_anchor, requirement_anchor
+
+logger = logging.getLogger(__name__)
+
+_LANGUAGE_NAMES = {"python": "Python", "cpp": "C++"}
+
+
+class Annotate(SphinxTransform):
+    """Runs just before Sphinx collects titles and index entries."""
+
+    default_priority = 847
+
+    def apply(self, **kwargs: Any) -> None:
+        model = self._model()
+        self._ensure_title(model)
+        self._place_header(model)
+        listings = Listings(self.document)
+        model = replace(
+            model,
+            requirements=self._anchor_requirements(model),
+            examples=self._gather_examples(model, listings),
+        )
+        symbols, mentions = mark_code(self.document, model, listings)
+        values = tuple(int(cell.text) for cell in macro_values(model) if cell.text.isdecimal())
+        kept = Document(model.path, model.format, (), model.extension, model.requirements, model.examples)
+        page = Page(self.env.docname, kept, values, symbols, mentions, self.document.get("refused", False))
+        SpecDomain.of(self.env).pages[page.docname] = page
+        self.env.metadata[page.docname]["orphan"] = ""  # The navigation lists every page, in a toctree or not.
+
+    def _model(self) -> Document:
+        path = Path(self.document["source"])
+        if self.document.get("refused") or path.suffix not in FORMATS:
+            return Document(path, FORMATS[".rst"], ())
+        model: Document = self.env.current_document.get(markup.DOCUMENT) or read_document(
+            path, self.config.syclspec_root
+        )
+        if model.extension:
+            return model
+        # A book only repeats what its chapters' own pages hold.
+        others = {file for file in model.includes if self.env.path2doc(file) in self.env.found_docs}
+        return replace(
+            model,
+            sections=tuple(section for section in model.sections if section.position.path not in others),
+            requirements=tuple(item for item in model.requirements if item.position.path not in others),
+            examples=tuple(item for item in model.examples if item.position.path not in others),
+        )
+
+    def _ensure_title(self, model: Document) -> None:
+        if self.document.next_node(nodes.section) is None:
+            section = nodes.section("", nodes.title(text=model.name), *self.document.children)
+            self.document.set_id(section)
+            self.document[:] = [section]
+
+    def _place_header(self, model: Document) -> None:
+        top = self.document.next_node(nodes.section)
+        if model.extension and top and self.document.next_node(markup.HeaderNode) is None:
+            top.insert(1, markup.HeaderNode())
+
+    def _anchor_requirements(self, model: Document) -> tuple[Requirement, ...]:
+        """Returns those that have a place on the page."""
+        _wrap_paragraphs(self.document, (item for item in model.requirements if item.derived))
+        unplaced = {item.id: item for item in reversed(model.requirements)}
+        placed = []
+        for node in self.document.findall(markup.RequirementNode):
+            if node["name"] in unplaced:
+                placed.append(unplaced.pop(node["name"]))
+                node["ids"].insert(0, requirement_anchor(model, node["name"]))
+            elif any(item.id == node["name"] for item in placed):
+                logger.warning("the requirement %s is already defined", node["name"], location=node)
+                node["name"] = None
+        return tuple(placed)
+
+    def _gather_examples(self, model: Document, listings: Listings) -> tuple[Example, ...]:
+        """Moves the forms of each example to the place of the first."""
+        for example in model.examples:
+            if example.derived and (listing := listings.find(example.code)):
+                listing["language"] = "cpp"
+                captioned = listing.parent.get("literal_block")
+                _wrap([listing.parent if captioned else listing], markup.example(example.id, "cpp", []))
+        languages: dict[str, list[str]] = defaultdict(list)
+        for example in model.examples:
+            languages[example.id].append(example.code.language or "")
+        forms: dict[str, list[markup.ExampleNode]] = defaultdict(list)
+        for node in self.document.findall(markup.ExampleNode):
+            if languages[node["name"]]:
+                node["language"] = languages[node["name"]].pop(0)
+                forms[node["name"]].append(node)
+        for name, its_forms in forms.items():
+            frame = markup.FormsNode(name=name, ids=[example_anchor(model, name)], classes=["spec-example"])
+            _wrap(its_forms, frame)
+            if len(its_forms) > 1:
+                frame[:] = [create_component("tab-set", ["sd-tab-set"], children=list(map(_tab, its_forms)))]
+        return tuple(example for example in model.examples if example.id in forms)
+
+
+def _wrap(content: list[Any], wrapper: nodes.Element) -> None:
+    content[0].parent.replace(content[0], wrapper)
+    for node in content[1:]:
+        node.parent.remove(node)
+    wrapper.extend(content)
+
+
+def _wrap_paragraphs(doctree: nodes.document, requirements: Iterable[Requirement]) -> None:
+    """docutils miscounts lines in tables and clipped includes, so the nearest paragraph that starts alike is taken."""
+    by_start: dict[str, list[nodes.paragraph]] = defaultdict(list)
+    for paragraph in doctree.findall(nodes.paragraph):
+        by_start[_start(paragraph.astext())].append(paragraph)
+    for requirement in requirements:
+        if candidates := by_start[_start(requirement.text)]:
+            source, line = str(requirement.position.path), requirement.position.line
+            paragraph = min(candidates, key=lambda node: (node.source != source, abs((node.line or 0) - line)))
+            candidates.remove(paragraph)
+            content: list[nodes.Node] = [paragraph]
+            following = paragraph.next_node(descend=False, siblings=True)
+            if requirement.text.endswith(":") and isinstance(following, nodes.Sequential):
+                content.append(following)
+            wrapper = markup.requirement(requirement.id, [])
+            wrapper["classes"].append("derived")
+            _wrap(content, wrapper)
+
+
+def _start(text: str) -> str:
+    return text.lstrip()[:6]
+
+
+def _tab(form: markup.ExampleNode) -> nodes.container:
+    language = form["language"]
+    label = nodes.rubric(
+        text=_LANGUAGE_NAMES.get(language, language), classes=["sd-tab-label"], sync_group="code", sync_id=language
+    )
+    content = create_component("tab-content", ["sd-tab-content"], children=[form])
+    return create_component("tab-item", ["sd-tab-item"], children=[label, content])

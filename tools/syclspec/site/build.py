@@ -1,0 +1,118 @@
+"""Builds the site of a folder, with its `conf.py` if it has one."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sphinx.application import Sphinx
+from sphinx.errors import SphinxError
+from sphinx.util.docutils import docutils_namespace, patch_docutils
+
+from syclspec.errors import UsageError
+from syclspec.readers import find_documents
+from syclspec.settings import find_root
+from syclspec.site.domain import SpecDomain
+from syclspec.site.sources import sources_of
+
+DEFAULT_OUT = Path("build/site")
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    home: Path
+    pages: int
+    unreadable: int
+
+    def __str__(self) -> str:
+        home = self.home.relative_to(Path.cwd()) if self.home.is_relative_to(Path.cwd()) else self.home
+        unread = f", {self.unreadable} unreadable" if self.unreadable else ""
+        return f"site: {home} ({self.pages} document{'s' * (self.pages != 1)}{unread})"
+
+
+class _Application(Sphinx):
+    def preload_builder(self, name: str) -> None:
+        self.setup_extension("syclspec.site")  # A `conf.py` need not list it.
+        super().preload_builder(name)
+
+
+def build(source: Path, out: Path | None = None, root: Path | None = None, *, quiet: bool = False) -> Report:
+    """Writes what has changed, by default to `build/site` under the root. Warnings go to stderr unless `quiet`."""
+    with prepared(source, out, root, quiet=quiet) as app:
+        return run(app)
+
+
+@contextmanager
+def prepared(source: Path, out: Path | None, root: Path | None, *, quiet: bool) -> Iterator[Sphinx]:
+    """An application that is ready for one `run`."""
+    if not source.is_dir():
+        raise UsageError(f"{source}: not a folder; name the folder that holds the documents")
+    source = source.resolve()
+    if not find_documents([source]):
+        raise UsageError(f"{source}: there are no documents in this folder")
+    its_root = find_root(source, root)
+    out = out or its_root / DEFAULT_OUT
+    confdir = source if (source / "conf.py").is_file() else None
+    overrides: dict[str, Any] = {} if confdir else _defaults(source)
+    if root:
+        overrides["syclspec_root"] = str(its_root)
+    try:
+        # Without a folder of ours here, docutils would obey a `docutils.conf` in the working folder.
+        with patch_docutils(confdir or Path(__file__).parent), docutils_namespace():
+            yield _Application(
+                source,
+                confdir,
+                out,
+                out / ".doctrees",
+                "html",
+                overrides,
+                status=None,
+                warning=None if quiet else sys.stderr,
+                parallel=os.cpu_count() or 1,
+            )
+    except SphinxError as error:
+        raise UsageError(_explain(error, source / "conf.py")) from None
+    except OSError as error:
+        raise UsageError(f"{error.filename or out}: {error.strerror}") from None
+
+
+def run(app: Sphinx) -> Report:
+    sources = sources_of(app.env)
+    thresholds = gc.get_threshold()
+    gc.set_threshold(50_000)  # Doctrees are many small objects that live long, and the collector would walk them often.
+    try:
+        app.build()
+    finally:
+        gc.set_threshold(*thresholds)
+    pages = SpecDomain.of(app.env).pages.values()
+    return Report(
+        home=Path(app.outdir, f"{app.config.root_doc}.html"),
+        pages=len(pages) - sources.lacks_home,
+        unreadable=len(sources.refused) + sum(page.refused for page in pages),
+    )
+
+
+def _explain(error: SphinxError, conf: Path) -> str:
+    cause = error.__cause__
+    if isinstance(cause, UsageError):
+        return str(cause)
+    frames = traceback.extract_tb(cause.__traceback__) if cause else ()
+    lines = [frame.lineno for frame in frames if frame.filename == str(conf)]
+    return f"{conf}:{lines[-1]}: {cause!r}" if lines else f"{conf.parent}: {str(error).strip()}"
+
+
+def _defaults(source: Path) -> dict[str, Any]:
+    return {
+        "project": source.name,
+        "html_title": source.name,
+        "html_theme": "syclspec",
+        "html_copy_source": False,
+        "html_show_copyright": False,
+    }

@@ -1,0 +1,77 @@
+"""Puts the header and the verdicts into a page as it is written."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any
+
+from docutils import nodes
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+from sphinx.builders import Builder
+from sphinx.writers.html5 import HTML5Translator
+
+from syclspec.site import markup
+from syclspec.site.page import Page, Target
+from syclspec.site.view import View
+
+
+class Panel(nodes.General, nodes.Element):
+    """HTML of the site's own making, which the search index leaves out."""
+
+
+def visit_panel(translator: HTML5Translator, node: Panel) -> None:
+    translator.body.append(node["html"])
+    raise nodes.SkipNode
+
+
+def _breakable(name: str) -> Markup:
+    """Lets a long identifier wrap after its underscores."""
+    return escape(name).replace("_", Markup("_<wbr>"))
+
+
+@cache
+def templates() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("syclspec.site"),
+        autoescape=True,
+        auto_reload=False,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["breakable"] = _breakable
+    return environment
+
+
+class Renderer:
+    """Renders templates whose links start from one page."""
+
+    def __init__(self, builder: Builder, docname: str) -> None:
+        self._uri = cache(lambda other: builder.get_relative_uri(docname, other))
+
+    def url(self, target: Target) -> str:
+        return f"{self._uri(target.docname)}#{target.anchor}" if target.anchor else self._uri(target.docname) or "#"
+
+    def render(self, template: str, **values: Any) -> str:
+        return templates().get_template(f"{template}.html").render(url=self.url, **values)
+
+
+def add_panels(doctree: nodes.document, page: Page, view: View, renderer: Renderer) -> None:
+    def panel(template: str, **values: Any) -> Panel:
+        return Panel(html=renderer.render(template, page=page, view=view, **values))
+
+    forms = {(example.id, example.code.language): example for example in page.document.examples}
+    for node in list(doctree.findall(nodes.container)):
+        name = node.get("name")
+        if isinstance(node, markup.HeaderNode) and page.document.extension:
+            node += panel("header", extension=page.document.extension)
+        elif isinstance(node, markup.RequirementNode) and name in view.requirements:
+            coverage = view.requirements[name]
+            node.insert(0, panel("requirement", name=name, coverage=coverage))
+            if coverage.witnesses:
+                node += panel("coverage", coverage=coverage)
+        elif isinstance(node, markup.FormsNode):
+            node.insert(0, panel("example", name=name))
+        elif isinstance(node, markup.ExampleNode) and (form := (name, node["language"])) in forms:
+            node += panel("form", example=forms[form], verdicts=view.forms[form])

@@ -1,0 +1,105 @@
+"""Which pages a second build writes, and how a build fits into a Sphinx project."""
+
+import subprocess
+import sys
+
+import pytest
+from sample_site import NAME, SPEC, Project, text_of
+
+from syclspec.errors import UsageError
+from syclspec.site.build import build
+
+OTHER = "Other\n=====\n\nIt calls ``ext::acme::thrice_of``.\n"
+
+
+@pytest.fixture
+def project(tmp_path):
+    project = Project(tmp_path)
+    project.write(f"{NAME}.rst", SPEC)
+    project.write("other.rst", OTHER)
+    return project
+
+
+def rebuild(project):
+    """Builds, and returns the documents whose pages were written."""
+
+    def times():
+        return {name: (project.out / f"{name}.html").stat().st_mtime_ns for name in (NAME, "other")}
+
+    before = times()
+    project.build()
+    return [name for name, time in times().items() if time != before[name]]
+
+
+def verdict(project):
+    return text_of(project.page().find(id=f"{NAME}.doubles").select_one(".spec-verdict"))
+
+
+def test_a_page_follows_its_results(project):
+    project.build()
+    assert verdict(project) == "not-run"
+    assert rebuild(project) == []
+    project.record("reference")
+    assert (rebuild(project), verdict(project)) == ([NAME], "passed")
+    project.record("reference")
+    assert rebuild(project) == []
+    project.write(f"{NAME}.py", "# The prototype has changed.")
+    assert (rebuild(project), verdict(project)) == ([NAME], "stale")
+    assert "passed" not in text_of(project.page().article)
+
+
+def test_a_page_follows_the_declarations_of_another(project):
+    project.build()
+    project.edit(f"{NAME}.rst", "twice_of", "thrice_of")
+    assert rebuild(project) == [NAME, "other"]
+    assert project.page("other").select_one(".spec-symbol")
+    (project.root / f"{NAME}.rst").unlink()
+    project.build()
+    assert not project.page("other").select_one(".spec-symbol")
+    assert not (project.out / f"{NAME}.html").exists()
+    assert NAME not in (project.out / "_static" / "syclspec-pages.js").read_text()
+
+
+def test_a_page_does_not_hold_the_list_of_all_the_others(project):
+    project.build()
+    assert NAME not in str(project.page("other"))
+
+
+def test_plain_sphinx_in_parallel_warns_again_when_nothing_changed(project):
+    project.write("conf.py", 'extensions = ["syclspec.site"]')
+    project.edit("other.rst", "It calls", "It *calls")
+    command = [sys.executable, "-m", "sphinx", "-W", "-q", "-j2", project.root, project.out]
+    first, second = (subprocess.run(command, capture_output=True, text=True) for _ in range(2))
+    assert (first.returncode, second.returncode) == (1, 1)
+    assert first.stderr == second.stderr
+    assert "other.rst:4: WARNING: Inline emphasis" in second.stderr
+    assert project.page().find(id=f"{NAME}.doubles")
+
+
+def test_a_project_keeps_its_home_page_and_its_settings(project):
+    project.write("conf.py", 'html_theme = "syclspec"\nexclude_patterns = ["other.rst"]')
+    project.write("index.rst", "Welcome\n=======\n")
+    project.build()
+    assert text_of(project.page("index").h1).startswith("Welcome")
+    assert project.page("extension-index").article.find("a", href=f"{NAME}.html")
+    assert not (project.out / "other.html").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("conf.py", "raise ValueError('no good')", r"conf\.py:1: .*no good"),
+        ("build/results/x.json", "{", r"x\.json:1: damaged"),
+        ("build/site", "", "not a directory"),
+    ],
+)
+def test_what_stops_a_build_is_said_plainly(project, name, text, message):
+    project.write(name, text)
+    with pytest.raises(UsageError, match=message) as caught:
+        project.build()
+    assert "Traceback" not in str(caught.value)
+
+
+def test_a_folder_without_documents_is_an_error(tmp_path):
+    with pytest.raises(UsageError, match="no documents"):
+        build(tmp_path)
