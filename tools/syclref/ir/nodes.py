@@ -6,7 +6,7 @@ arms of an `If` may, and a work-item is done when it runs off the end of the ker
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from math import prod
@@ -183,6 +183,25 @@ def walk(body: Body) -> Iterator[Node]:
             pending += node.then[::-1]
         elif isinstance(node, (Block, Loop)):
             pending += node.body[::-1]
+
+
+def substitute(body: Body, replacements: Mapping[Op, Op]) -> None:
+    """Replace every use of each key with its value, which may itself have a replacement."""
+
+    def final(value: Op) -> Op:
+        while value in replacements:
+            value = replacements[value]
+        return value
+
+    for node in walk(body):
+        if isinstance(node, Op):
+            node.args = tuple(map(final, node.args))
+        elif isinstance(node, If):
+            node.condition = final(node.condition)
+        elif isinstance(node, Jump):
+            node.args = list(map(final, node.args))
+        elif isinstance(node, Loop):
+            node.initial = list(map(final, node.initial))
 
 
 def constant(number: Any) -> Op:

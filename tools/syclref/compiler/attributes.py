@@ -1,0 +1,165 @@
+"""Reads and assigns attributes, as Python's data model has it."""
+
+from __future__ import annotations
+
+import operator
+from functools import cached_property
+from types import FunctionType, MemberDescriptorType, ModuleType
+
+import numpy as np
+
+from syclref.compiler.captures import INERT, MISSING
+from syclref.compiler.constants import call_on_host
+from syclref.compiler.context import Context
+from syclref.compiler.fields import is_frozen, read_field, write_field
+from syclref.compiler.values import (
+    Bound,
+    Instance,
+    MemoryChoice,
+    Range,
+    Super,
+    Value,
+    describe,
+    number_type,
+    python_type,
+)
+from syclref.errors import exception
+from syclref.intrinsics import constant
+
+
+def class_member(ctx: Context, cls: type, name: str, after: type | None = None) -> Value:
+    """What the class or a base written in Python defines under the name, unbound; else MISSING."""
+    bases = cls.__mro__
+    for base in bases[bases.index(after) + 1 :] if after else bases:
+        if name in vars(base) and base is not object and base is not tuple:
+            return ctx.captures.member_of(base, name)
+    return MISSING
+
+
+def method_of(ctx: Context, value: Value, name: str) -> Value:
+    """A special method of a value class, bound; else MISSING."""
+    if type(value) is not Instance and (type(value) is tuple or not isinstance(value, tuple)):
+        return MISSING
+    cls = python_type(value)
+    member = class_member(ctx, cls, name)
+    return MISSING if member is MISSING or member is None else _bind(ctx, member, value, cls)
+
+
+def get_attribute(ctx: Context, owner: Value, name: str) -> Value:
+    value = find_attribute(ctx, owner, name)
+    if value is MISSING:
+        shown = owner.__name__ if isinstance(owner, (type, ModuleType)) else describe(owner)
+        ctx.fail(f"{shown} has no attribute '{name}' that a kernel can use")
+    return ctx.usable(value)
+
+
+def find_attribute(ctx: Context, owner: Value, name: str) -> Value:
+    """MISSING if there is none."""
+    if type(owner) is Instance:
+        return _of_instance(ctx, owner, name)
+    if isinstance(owner, ModuleType):
+        try:
+            return ctx.captures.member_of(owner, name)
+        except AttributeError as error:
+            # The runtime's own modules explain which parts of SYCL are absent.
+            return MISSING if str(error).startswith("module ") else ctx.fail(str(error))
+        except exception as error:
+            ctx.fail(error.message)
+    if name == "__class__":
+        return python_type(owner)
+    if isinstance(owner, type):
+        member = class_member(ctx, owner, name)
+        if isinstance(member, (FunctionType, Instance, staticmethod, classmethod)) or not hasattr(member, "__get__"):
+            return _of_host(ctx, owner, name) if member is MISSING else _bind(ctx, member, MISSING, owner)
+        return _of_host(ctx, owner, name)
+    if isinstance(owner, INERT):
+        return _of_host(ctx, owner, name)
+    if number_type(owner):
+        return _of_number(ctx, owner, name)
+    if isinstance(owner, tuple):
+        if name in (fields := getattr(owner, "_fields", ())):
+            return owner[fields.index(name)]
+        return _bind(ctx, class_member(ctx, type(owner), name), owner, type(owner))
+    if type(owner) is MemoryChoice and name in ("dtype", "space"):
+        chosen = owner.chosen if len({getattr(memory, name) for memory in owner.memories}) > 1 else 0
+        return getattr(owner.memories[ctx.call(constant, chosen)], name)
+    if type(owner) is Range and name in ("start", "stop", "step"):
+        return getattr(owner, name)
+    if type(owner) is Super:
+        cls = owner.instance if isinstance(owner.instance, type) else python_type(owner.instance)
+        return _bind(ctx, class_member(ctx, cls, name, owner.after), owner.instance, cls)
+    if isinstance(owner, FunctionType) and name in ("__name__", "__qualname__"):
+        return getattr(owner, name)
+    ctx.usable(owner)
+    return MISSING
+
+
+def set_attribute(ctx: Context, owner: Value, name: str, value: Value) -> None:
+    if type(owner) is not Instance:
+        ctx.fail(f"a kernel cannot assign to an attribute of {describe(owner)}")
+    member = class_member(ctx, owner.cls, name)
+    if is_frozen(owner.cls):
+        ctx.fail(f"cannot assign to '{name}': {describe(owner)} is frozen")
+    elif (method := method_of(ctx, owner, "__setattr__")) is not MISSING:
+        ctx.call(method, name, value)
+    elif not isinstance(member, property):
+        write_field(ctx, owner, name, value)
+    elif member.fset is None:
+        ctx.fail(f"the property '{name}' of {describe(owner)} has no setter")
+    else:
+        ctx.call(member.fset, owner, value)
+
+
+def _of_instance(ctx: Context, instance: Instance, name: str) -> Value:
+    member = class_member(ctx, instance.cls, name)
+    if not isinstance(member, property) and (value := read_field(ctx, instance, name, ctx.state)) is not MISSING:
+        return value
+    if member is not MISSING and not isinstance(member, MemberDescriptorType):
+        return _bind(ctx, member, instance, instance.cls)
+    if name == "__class__":
+        return instance.cls
+    fallback = method_of(ctx, instance, "__getattr__")
+    return MISSING if fallback is MISSING else ctx.call(fallback, name)
+
+
+def _bind(ctx: Context, member: Value, receiver: Value, cls: type) -> Value:
+    if isinstance(member, FunctionType):
+        return member if receiver is MISSING else Bound(member, (receiver,), {})
+    if isinstance(member, property):
+        return ctx.call(member.fget, receiver)
+    if isinstance(member, cached_property):
+        return ctx.call(member.func, receiver)
+    if isinstance(member, staticmethod):
+        return member.__func__
+    if isinstance(member, classmethod):
+        return Bound(member.__func__, (cls,), {})
+    return member
+
+
+def _of_host(ctx: Context, owner: object, name: str) -> Value:
+    if isinstance(owner, slice) and name in ("start", "stop", "step"):
+        return getattr(owner, name)
+    value = getattr(owner, name, MISSING)
+    if callable(value) and not isinstance(owner, type) and not isinstance(value, type):
+        return Bound(call_method_on_host, (owner, name), {})
+    return ctx.captures.trusted(value)
+
+
+def call_method_on_host(ctx: Context, owner: Value, name: str, /, *args: Value, **keywords: Value) -> Value:
+    def method(receiver: object, /, *args: object, **keywords: object) -> object:
+        return operator.methodcaller(name, *args, **keywords)(receiver)
+
+    method.__name__ = name
+    return call_on_host(ctx, method, owner, *args, **keywords)
+
+
+def _of_number(ctx: Context, value: Value, name: str) -> Value:
+    cls = python_type(value)
+    if not issubclass(cls, np.generic):
+        return MISSING
+    dtype = np.dtype(cls)
+    if name in ("dtype", "itemsize", "nbytes"):
+        return dtype if name == "dtype" else dtype.itemsize
+    if name in ("astype", "view", "item"):
+        return Bound(getattr(np.generic, name), (value,), {})
+    return MISSING

@@ -1,0 +1,81 @@
+"""Decides what a call is: a function to inline, a primitive, a new object, or something for the host to run."""
+
+from __future__ import annotations
+
+import importlib
+import sys
+from enum import Enum
+from functools import partial
+from types import FunctionType, GenericAlias
+
+from syclref.compiler import builtin_numbers, builtin_objects, lowering  # noqa: F401 (they fill PRIMITIVES)
+from syclref.compiler.attributes import method_of
+from syclref.compiler.captures import MISSING
+from syclref.compiler.constants import call_on_host
+from syclref.compiler.construction import construct_dataclass, construct_named_tuple
+from syclref.compiler.context import Context
+from syclref.compiler.inlining import inline_closure, inline_function
+from syclref.compiler.primitives import PRIMITIVES
+from syclref.compiler.sequences import items_of
+from syclref.compiler.values import Bound, Closure, Generator, Symbolic, Value, describe
+from syclref.intrinsics import COMPILE_TIME, OVERLOADS
+
+_NOT_KERNEL_LANGUAGE = sys.stdlib_module_names | {"numpy"}
+
+
+def call(ctx: Context, callee: Value, args: tuple[Value, ...], keywords: dict[str, Value]) -> Value:
+    if type(callee) is Bound:
+        return call(ctx, callee.function, callee.args + args, callee.keywords | keywords)
+    if not isinstance(callee, (Symbolic, tuple)) and callable(callee) and callee in PRIMITIVES:
+        return _call_primitive(ctx, callee, args, keywords)
+    # Only a primitive is sure to consume a generator once, and at once.
+    args = tuple([items_of(ctx, each) if type(each) is Generator else each for each in args])
+    if type(callee) is Closure:
+        return inline_closure(ctx, callee, args, keywords)
+    if (method := method_of(ctx, callee, "__call__")) is not MISSING:
+        return call(ctx, method, args, keywords)
+    if isinstance(ctx.usable(callee), Symbolic) or not callable(callee):
+        ctx.fail(f"{describe(callee)} cannot be called")
+    if callee in COMPILE_TIME or (isinstance(callee, type) and issubclass(callee, Enum)):
+        return call_on_host(ctx, callee, *args, **keywords)
+    if callee in OVERLOADS:
+        return call(ctx, OVERLOADS[callee], args, keywords)
+    if type(callee) is GenericAlias:
+        return call(ctx, callee.__origin__, args, keywords)
+    if (getattr(callee, "__module__", None) or "").partition(".")[0] not in _NOT_KERNEL_LANGUAGE:
+        if isinstance(callee, FunctionType):
+            return inline_function(ctx, callee, args, keywords)
+        if isinstance(callee, type):
+            construct = construct_named_tuple if hasattr(callee, "_fields") else construct_dataclass
+            return construct(ctx, callee, args, keywords)
+    # The library lies above the compiler, and most kernels need none of its overloads.
+    importlib.import_module("syclref.lang.overloads")
+    if callee not in OVERLOADS:
+        ctx.fail(f"{_name_of(callee)} cannot be called in a kernel")
+    return call(ctx, OVERLOADS[callee], args, keywords)
+
+
+def _call_primitive(ctx: Context, callee: Value, args: tuple[Value, ...], keywords: dict[str, Value]) -> Value:
+    handler = PRIMITIVES[callee]
+    try:
+        return handler(ctx, *args, **keywords)
+    except TypeError:
+        if _accepts(partial(handler, ctx), args, keywords):
+            raise
+    ctx.fail(f"{_name_of(callee)} does not take these arguments in a kernel")
+
+
+def _accepts(function: Value, args: tuple[Value, ...], keywords: dict[str, Value]) -> bool:
+    import inspect
+
+    try:
+        inspect.signature(function).bind(*args, **keywords)
+    except TypeError:
+        return False
+    return True
+
+
+def _name_of(callee: Value) -> str:
+    module = getattr(callee, "__module__", None)
+    name = getattr(callee, "__name__", describe(callee))
+    return name if module in (None, "builtins") else f"{module}.{name}"

@@ -1,0 +1,244 @@
+"""Turns host objects into compiler values, and records as guards what the compiled kernel assumes about them.
+
+Nothing is read until the kernel uses it, so an unused capture costs nothing.
+"""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Callable, Hashable
+from dataclasses import is_dataclass
+from enum import Enum
+from functools import cached_property, partial
+from operator import attrgetter, itemgetter
+from types import BuiltinFunctionType, FunctionType, GenericAlias, MethodType, ModuleType, UnionType
+from typing import Any
+
+import numpy as np
+
+from syclref.compiler.guards import Guard, Test
+from syclref.compiler.values import (
+    NUMBER_TYPES,
+    Bound,
+    Instance,
+    MemoryChoice,
+    Scalar,
+    Unusable,
+    Value,
+    rebuilt,
+    same_constant,
+)
+from syclref.intrinsics import COMPILE_TIME
+from syclref.ir.nodes import Argument, Memory, Op, Opcode
+from syclref.ir.types import Storage
+from syclref.sites import is_own_file
+
+MISSING: Any = object()
+
+# Objects whose attributes and methods a kernel may use, because they never change.
+INERT = (type(None), str, bytes, Enum, np.dtype, np.iinfo, np.finfo, range, slice, frozenset, GenericAlias, UnionType)
+_CODE = (type, ModuleType, BuiltinFunctionType, np.ufunc, property, cached_property, staticmethod, classmethod)
+_STABLE_PACKAGES = frozenset({"syclref", "numpy", "math", "builtins", "operator", "dataclasses"})
+# A longer tuple of numbers is a table, and would not fit among a kernel's parameters.
+_LONGEST_PASSED_TUPLE = 16
+
+
+def is_stable(module_name: str | None) -> bool:
+    """Whether the names in a module or its classes can be taken never to change."""
+    return (module_name or "").partition(".")[0] in _STABLE_PACKAGES
+
+
+def _itself(value: Any) -> Any:
+    return value
+
+
+class Captures:
+    def __init__(self, root: tuple[Any, ...]) -> None:
+        self.guards: list[Guard] = []
+        self.captured: list[Any] = [root]
+        self._slots: dict[int, int] = {}  # of functions and instances, by id
+        self._instances: dict[int, Instance] = {}
+        self._names: dict[int, str] = {}
+        self._sources: dict[Op, int] = {}
+        self._read: dict[Hashable, Value] = {}
+
+    def root(self) -> tuple[Value, ...]:
+        return tuple(self._adopt(0, _itself, "kernel"))
+
+    def name_in(self, function: FunctionType, name: str) -> Value:
+        """A variable of the closure, a global or a built-in; else MISSING."""
+        code = function.__code__
+        fetch: Callable[[Any], Any]
+        if name in code.co_freevars:
+            index = code.co_freevars.index(name)
+            fetch = lambda owner: owner.__closure__[index].cell_contents  # noqa: E731
+        else:
+            builtin = getattr(builtins, name, MISSING)
+            if is_own_file(code.co_filename):
+                return self.trusted(function.__globals__.get(name, builtin))
+            fetch = lambda owner: owner.__globals__.get(name, builtin)  # noqa: E731
+        return self._part_of(function, name, fetch, name)
+
+    def default_of(self, function: FunctionType, name: str, position: int | None) -> Value:
+        """`position` counts back from the last positional parameter, and is None for a keyword-only one."""
+        if position is None:
+            return self._part_of(function, (name,), lambda owner: (owner.__kwdefaults__ or {})[name], name)
+        return self._part_of(function, (name,), lambda owner: (owner.__defaults__ or ())[position], name)
+
+    def member_of(self, owner: type | ModuleType, name: str) -> Value:
+        """An attribute of a module, or one that a class itself defines."""
+        if isinstance(owner, ModuleType):
+            if is_stable(owner.__name__):
+                return self.trusted(getattr(owner, name))
+            return self._part_of(owner, name, attrgetter(name), name)
+        if is_stable(owner.__module__):
+            return self.trusted(vars(owner)[name])
+        return self._part_of(owner, name, lambda cls: vars(cls)[name], name)
+
+    def field_of(self, instance: Instance, name: str) -> Value:
+        host = instance.host
+        if id(host) not in self._slots:
+            return self.trusted(getattr(host, name))
+        owner = self._names.get(id(host), "")
+        # The parts of an array are all that array, to its user.
+        shown = owner if is_stable(type(host).__module__) and owner != "kernel" else f"{owner}.{name}"
+        return self._adopt(self._slots[id(host)], attrgetter(name), shown.removeprefix("kernel."))
+
+    def trusted(self, host: Any) -> Value:
+        """An object that cannot change between launches, so that it needs no guard and its numbers are constants."""
+        if id(host) in self._slots:
+            self.pin(host)
+        if isinstance(host, tuple):
+            return rebuilt(host, [self.trusted(item) for item in host])
+        if isinstance(host, Storage):
+            return self._adopt(0, lambda _: host, "memory")
+        if isinstance(host, MethodType):
+            return Bound(host.__func__, (self.trusted(host.__self__),), {})
+        if hasattr(type(host), "__dataclass_fields__"):
+            return self._instance(host)
+        return host
+
+    def specialise(self, argument: Op) -> None:
+        """Compile for the present value of an argument, which then needs no parameter."""
+        slot = self._sources[argument]
+        value = self.captured[slot]
+        self._guard(slot, _itself, lambda other, _: same_constant(other, value))
+        argument.opcode, argument.detail = Opcode.CONSTANT, argument.type.type(value)
+
+    def pin(self, host: object) -> None:
+        """Compile for this very object."""
+        if (slot := self._slots.get(id(host))) is not None and ("pinned", slot) not in self._read:
+            self._read["pinned", slot] = self._guard(slot, _itself, lambda other, _: other is host)
+
+    def keep_apart(self, first: object, second: object) -> None:
+        """Compile for two captures that are not the same object."""
+        slots = self._slots
+        for one, other in (first, second), (second, first):
+            if id(one) in slots and id(other) not in slots:
+                self._guard(slots[id(one)], _itself, lambda value, _, other=other: value is not other)  # type: ignore[misc]
+        if id(first) in slots and id(second) in slots:
+            slot = slots[id(second)]
+            self._guard(slots[id(first)], _itself, lambda value, captured: value is not captured[slot])
+
+    def _part_of(self, owner: Any, key: Hashable, fetch: Callable[[Any], Any], name: str) -> Value:
+        if (id(owner), key) not in self._read:
+            try:
+                found = fetch(owner)
+            except (LookupError, ValueError):
+                found = MISSING
+            if found is MISSING:
+                return MISSING
+            if id(owner) not in self._slots:
+                if isinstance(owner, FunctionType) and is_own_file(owner.__code__.co_filename):
+                    return self.trusted(found)
+                self._slots[id(owner)] = self._guard(0, lambda _: owner, None)
+            self._read[id(owner), key] = self._adopt(self._slots[id(owner)], fetch, name)
+        return self._read[id(owner), key]
+
+    def _guard(self, parent: int, fetch: Callable[[Any], Any], test: Test | None) -> int:
+        host = fetch(self.captured[parent])
+        self.guards.append(Guard(parent, fetch, type(host), test))
+        self.captured.append(host)
+        return len(self.guards)
+
+    def _instance(self, host: object) -> Instance:
+        if id(host) not in self._instances:
+            self._instances[id(host)] = Instance(type(host), host=host)
+        return self._instances[id(host)]
+
+    def _adopt(self, parent: int, fetch: Callable[[Any], Any], name: str) -> Value:
+        host = fetch(self.captured[parent])
+        guard = partial(self._guard, parent, fetch)
+        if _is_constant(host):
+            guard(lambda value, _: value is host or same_constant(value, host))
+            return host
+        if known := NUMBER_TYPES.get(type(host)):
+            slot = guard(_fits_int64 if type(host) is int else None)
+            argument = Op(Opcode.ARGUMENT, (), known.dtype, Argument(name, itemgetter(slot)))
+            self._sources[argument] = slot
+            return Scalar(argument, known.weak)
+        if isinstance(host, Storage):
+            dtype, space = host.dtype, host.space
+            slot = guard(lambda value, _: value.space is space and (value.dtype is dtype or value.dtype == dtype))
+            return MemoryChoice((Memory(name, space, dtype, slot),))
+        if isinstance(host, tuple):
+            length = len(host)
+            slot = guard(lambda value, _: len(value) == length)
+            return rebuilt(host, [self._adopt(slot, itemgetter(index), name) for index in range(length)])
+        if isinstance(host, MethodType):
+            slot = guard(None)
+            function, receiver = (self._adopt(slot, attrgetter(part), name) for part in ("__func__", "__self__"))
+            return Bound(function, (receiver,), {})
+        if isinstance(host, partial):
+            keys = tuple(host.keywords)
+            slot = guard(lambda value, _: tuple(value.keywords) == keys)
+            function, args = (self._adopt(slot, attrgetter(part), name) for part in ("func", "args"))
+            values = self._adopt(slot, lambda value: tuple(value.keywords.values()), name)
+            return Bound(function, args, dict(zip(keys, values, strict=True)))
+        if isinstance(host, FunctionType) or is_dataclass(host):
+            return self._adopt_object(host, guard, name)
+        guard(None)
+        return Unusable(_why_unusable(name, host))
+
+    def _adopt_object(self, host: Any, guard: Callable[[Test | None], int], name: str) -> Value:
+        if (earlier := self._slots.get(id(host))) is not None:
+            guard(lambda value, captured: value is captured[earlier])
+        elif id(host) in self._instances:
+            guard(lambda value, _: value is host)
+        elif isinstance(host, FunctionType):
+            code = host.__code__
+            self._slots[id(host)] = guard(lambda value, _: value.__code__ is code)
+        else:
+            self._slots[id(host)] = guard(None)
+            self._names[id(host)] = name
+        return host if isinstance(host, FunctionType) else self._instance(host)
+
+
+def _fits_int64(value: int, _: object) -> bool:
+    return -(2**63) <= value < 2**63
+
+
+def _is_constant(host: Any) -> bool:
+    if isinstance(host, (bool, *INERT, *_CODE)):
+        return True
+    if type(host) is int:
+        return not _fits_int64(host, None)
+    if isinstance(host, tuple):
+        return len(host) > _LONGEST_PASSED_TUPLE and all(type(item) in NUMBER_TYPES for item in host)
+    if isinstance(host, FunctionType):
+        return host in COMPILE_TIME or (is_stable(host.__module__) and not host.__closure__)
+    if isinstance(host, (Storage, MethodType, partial)) or is_dataclass(host):
+        return False
+    # NumPy wraps many functions in objects, and the runtime has tags whose identity is all that matters.
+    package = type(host).__module__.partition(".")[0]
+    return package == "syclref" or (package == "numpy" and callable(host)) or hasattr(type(host), "__get__")
+
+
+def _why_unusable(name: str, host: object) -> str:
+    if isinstance(host, np.ndarray):
+        advice = "it is host memory; copy it to USM or to a buffer"
+    elif isinstance(host, list):
+        advice = "use a tuple, or USM"
+    else:
+        advice = "a kernel captures numbers, tuples, functions, dataclasses, USM and accessors"
+    return f"a kernel cannot capture '{name}', of type {type(host).__name__}: {advice}"

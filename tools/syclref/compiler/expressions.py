@@ -1,0 +1,185 @@
+"""Compiles each kind of expression."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from syclref.compiler import arithmetic, comparisons, flow, operators
+from syclref.compiler.attributes import get_attribute
+from syclref.compiler.constants import host_object
+from syclref.compiler.context import Context
+from syclref.compiler.conversions import negated
+from syclref.compiler.names import assign_name, read_name
+from syclref.compiler.operators import truth
+from syclref.compiler.sequences import get_item, items_of
+from syclref.compiler.text import as_value, joined, text_of
+from syclref.compiler.values import Closure, Generator, Keywords, Scope, Value, describe, number
+from syclref.ir.nodes import Op
+
+BINARY_OPERATORS = {
+    ast.Add: arithmetic.ADD,
+    ast.Sub: arithmetic.SUB,
+    ast.Mult: arithmetic.MUL,
+    ast.Div: arithmetic.DIV,
+    ast.FloorDiv: arithmetic.FLOOR_DIV,
+    ast.Mod: arithmetic.MOD,
+    ast.Pow: arithmetic.POW,
+    ast.LShift: arithmetic.SHL,
+    ast.RShift: arithmetic.SHR,
+    ast.BitAnd: arithmetic.AND,
+    ast.BitOr: arithmetic.OR,
+    ast.BitXor: arithmetic.XOR,
+    ast.MatMult: arithmetic.MATMUL,
+}
+_UNARY_OPERATORS = {ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert"}
+_COMPARISONS = dict(zip((ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE), comparisons.COMPARISONS, strict=True))
+
+
+def condition(ctx: Context, node: ast.expr) -> Op:
+    """Only the truth of `and` and `or` matters here, so their operands need no common type."""
+    if isinstance(node, ast.BoolOp):
+        tests = [partial(lambda test: number(condition(ctx, test), weak=True), each) for each in node.values]
+        return truth(ctx, _short_circuit(ctx, isinstance(node.op, ast.And), tests))
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
+        return negated(ctx, condition(ctx, node.operand))
+    return truth(ctx, ctx.evaluate(node))
+
+
+def argument(ctx: Context, node: ast.expr) -> Value:
+    if isinstance(node, ast.GeneratorExp):
+        return Generator(node, ctx.scope)
+    if isinstance(node, ast.ListComp):
+        return items_of(ctx, Generator(node, ctx.scope))
+    if isinstance(node, ast.List):
+        return _unpacked(ctx, node.elts, partial(argument, ctx))
+    return ctx.evaluate(node)
+
+
+def closure(ctx: Context, node: ast.Lambda | ast.FunctionDef) -> Closure:
+    spec = node.args
+    positional = zip(reversed(spec.posonlyargs + spec.args), reversed(spec.defaults), strict=False)
+    pairs = [*reversed(list(positional)), *zip(spec.kwonlyargs, spec.kw_defaults, strict=True)]
+    scope: Scope | None = ctx.scope
+    while scope is not None:
+        scope.is_enclosed, scope = True, scope.outer
+    return Closure(node, ctx.scope, {name.arg: ctx.evaluate(default) for name, default in pairs if default})
+
+
+def _unpacked(ctx: Context, nodes: list[ast.expr], evaluate: Callable[[ast.expr], Value]) -> tuple[Value, ...]:
+    values: list[Value] = []
+    for node in nodes:
+        if isinstance(node, ast.Starred):
+            values += items_of(ctx, argument(ctx, node.value))
+        else:
+            values.append(evaluate(node))
+    return tuple(values)
+
+
+def _short_circuit(ctx: Context, is_and: bool, operands: Sequence[Callable[[], Value]]) -> Value:
+    first = operands[0]()
+    if len(operands) == 1:
+        return first
+    arms = partial(_short_circuit, ctx, is_and, operands[1:]), lambda: first
+    return flow.branch(ctx, truth(ctx, first), *(arms if is_and else reversed(arms)))
+
+
+def _constant(ctx: Context, node: ast.Constant) -> Value:
+    if isinstance(node.value, complex):
+        ctx.fail("the kernel language has no complex numbers")
+    return node.value
+
+
+def _bool_op(ctx: Context, node: ast.BoolOp) -> Value:
+    operands = [partial(ctx.evaluate, each) for each in node.values]
+    return ctx.usable(_short_circuit(ctx, isinstance(node.op, ast.And), operands))
+
+
+def _binary(ctx: Context, node: ast.BinOp) -> Value:
+    return operators.binary(ctx, BINARY_OPERATORS[type(node.op)], ctx.evaluate(node.left), ctx.evaluate(node.right))
+
+
+def _unary(ctx: Context, node: ast.UnaryOp) -> Value:
+    if isinstance(node.op, ast.Not):
+        return number(condition(ctx, node), weak=True)
+    return operators.unary(ctx, _UNARY_OPERATORS[type(node.op)], ctx.evaluate(node.operand))
+
+
+def _compare(ctx: Context, node: ast.Compare) -> Value:
+    operands = [ctx.evaluate(node.left)]
+
+    def link(op: ast.cmpop, right: ast.expr) -> Value:
+        operands.append(argument(ctx, right) if isinstance(op, (ast.In, ast.NotIn)) else ctx.evaluate(right))
+        left, value = operands[-2:]
+        if type(op) in _COMPARISONS:
+            return operators.compare(ctx, _COMPARISONS[type(op)], left, value)
+        if isinstance(op, (ast.Is, ast.IsNot)):
+            return operators.is_same(ctx, left, value) == isinstance(op, ast.Is)
+        found = operators.contains(ctx, value, left)
+        return found if isinstance(op, ast.In) else operators.logical_not(ctx, found)
+
+    links = [partial(link, op, right) for op, right in zip(node.ops, node.comparators, strict=True)]
+    return ctx.usable(_short_circuit(ctx, True, links))
+
+
+def _conditional(ctx: Context, node: ast.IfExp) -> Value:
+    arms = partial(ctx.evaluate, node.body), partial(ctx.evaluate, node.orelse)
+    return ctx.usable(flow.branch(ctx, condition(ctx, node.test), *arms))
+
+
+def _call(ctx: Context, node: ast.Call) -> Value:
+    callee = ctx.evaluate(node.func)
+    args = _unpacked(ctx, node.args, partial(argument, ctx))
+    keywords = {}
+    for keyword in node.keywords:
+        value = argument(ctx, keyword.value)
+        if keyword.arg is not None:
+            keywords[keyword.arg] = items_of(ctx, value) if type(value) is Generator else value
+        elif type(value) is Keywords:
+            keywords.update(value.values)
+        else:
+            ctx.fail(f"** can only pass on a function's own **kwargs, not {describe(value)}")
+    return ctx.usable(ctx.call(callee, *args, **keywords))
+
+
+def _slice(ctx: Context, node: ast.Slice) -> slice:
+    return slice(*(bound and ctx.evaluate(bound) for bound in (node.lower, node.upper, node.step)))
+
+
+def _named(ctx: Context, node: ast.NamedExpr) -> Value:
+    scope = ctx.scope
+    while isinstance(scope.definition, (ast.GeneratorExp, ast.ListComp)) and scope.outer:
+        scope = scope.outer
+    value = ctx.evaluate(node.value)
+    assign_name(ctx, scope, node.target.id, value)
+    return value
+
+
+def _formatted(ctx: Context, node: ast.FormattedValue) -> Value:
+    value = ctx.evaluate(node.value)
+    if node.conversion == ord("r") and isinstance(value, str):
+        value = repr(value)
+    spec = host_object(ctx, ctx.evaluate(node.format_spec), "a format") if node.format_spec else ""
+    return as_value(text_of(ctx, value, spec))
+
+
+HANDLERS: dict[type, Callable[[Context, Any], Value]] = {
+    ast.Attribute: lambda ctx, node: get_attribute(ctx, ctx.evaluate(node.value), node.attr),
+    ast.BinOp: _binary,
+    ast.BoolOp: _bool_op,
+    ast.Call: _call,
+    ast.Compare: _compare,
+    ast.Constant: _constant,
+    ast.FormattedValue: _formatted,
+    ast.IfExp: _conditional,
+    ast.JoinedStr: lambda ctx, node: as_value(joined(text_of(ctx, ctx.evaluate(part)) for part in node.values)),
+    ast.Lambda: closure,
+    ast.Name: lambda ctx, node: read_name(ctx, node.id),
+    ast.NamedExpr: _named,
+    ast.Slice: _slice,
+    ast.Subscript: lambda ctx, node: get_item(ctx, ctx.evaluate(node.value), ctx.evaluate(node.slice)),
+    ast.Tuple: lambda ctx, node: _unpacked(ctx, node.elts, ctx.evaluate),
+    ast.UnaryOp: _unary,
+}

@@ -1,0 +1,70 @@
+"""Reads and assigns a kernel's variables."""
+
+from __future__ import annotations
+
+from syclref.compiler.captures import MISSING
+from syclref.compiler.context import Context, Restart
+from syclref.compiler.conversions import as_op
+from syclref.compiler.fields import field_names, read_field
+from syclref.compiler.source import assigned_names
+from syclref.compiler.values import Instance, MaybeBound, MemoryChoice, Scope, Value, Variable
+from syclref.errors import Fault
+from syclref.ir.types import address_space
+from syclref.sites import is_own_file
+
+UNNAMED = {address_space.local_space: "local memory", address_space.private_space: "a private array"}
+
+
+def variable_in(ctx: Context, scope: Scope, name: str) -> Variable:
+    variable = scope.variables.get(name)
+    if variable is None:
+        variable = scope.variables[name] = Variable(name)
+        if (scope.definition, name) in ctx.hints.maybe_bound:
+            ctx.maybe_bound.append(variable)
+    return variable
+
+
+def assign_name(ctx: Context, scope: Scope, name: str, value: Value) -> None:
+    ctx.state[variable_in(ctx, scope, name)] = value
+    if type(value) is Instance and value.host is None and not is_own_file(scope.file):
+        _name_memory(ctx, value, name)
+
+
+def _name_memory(ctx: Context, instance: Instance, name: str, depth: int = 2) -> None:
+    """Reports call static memory by the first of the user's variables to hold it."""
+    for field in field_names(instance):
+        value = read_field(ctx, instance, field, ctx.state)
+        if type(value) is MemoryChoice:
+            for memory in value.memories:
+                if memory.name == UNNAMED.get(memory.space):
+                    memory.name = name
+        elif type(value) is Instance and value.host is None and depth > 1:
+            _name_memory(ctx, value, name, depth - 1)
+
+
+def read_name(ctx: Context, name: str) -> Value:
+    scope: Scope | None = ctx.scope
+    while scope is not None:
+        variable = scope.variables.get(name)
+        if variable is not None:
+            value = ctx.state.get(variable, MISSING)
+            if value is MISSING or type(value) is MaybeBound:
+                return _read_unsure(ctx, scope, name, value)
+            return ctx.usable(value)
+        if not is_own_file(scope.file) and name in assigned_names(scope.definition):
+            ctx.fail(f"'{name}' is read before it is assigned; give it a value first")
+        scope = scope.outer
+    value = ctx.captures.name_in(ctx.scope.function, name)
+    if value is MISSING:
+        ctx.fail(f"name '{name}' is not defined")
+    return ctx.usable(value)
+
+
+def _read_unsure(ctx: Context, scope: Scope, name: str, value: Value) -> Value:
+    if value is not MISSING:
+        ctx.require(as_op(ctx, value.is_bound), Fault.uninitialized_read, f"'{name}' is read before it is assigned")
+        return value.value
+    if (scope.definition, name) in ctx.hints.maybe_bound:
+        ctx.fail(f"'{name}' is not assigned on every path to here; give it a value first")
+    ctx.hints.maybe_bound.add((scope.definition, name))
+    raise Restart

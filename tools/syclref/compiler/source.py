@@ -1,0 +1,103 @@
+"""Finds the syntax tree of a function."""
+
+from __future__ import annotations
+
+import ast
+import linecache
+from collections.abc import Iterator
+from functools import lru_cache
+from types import CodeType, FunctionType
+from typing import Any
+
+from syclref.sites import is_own_file
+
+Definition = ast.FunctionDef | ast.Lambda
+
+_own_definitions: dict[int, Definition] = {}
+
+
+class NoSource(Exception):
+    """The message says why."""
+
+
+def is_generated(function: object) -> bool:
+    """Whether the dataclass decorator wrote this method."""
+    return isinstance(function, FunctionType) and function.__code__.co_filename == "<string>"
+
+
+def definition_of_code(code: CodeType, module_globals: dict[str, Any]) -> Definition:
+    if known := _own_definitions.get(id(code)):
+        return known
+    linecache.checkcache(code.co_filename)
+    lines = linecache.getlines(code.co_filename, module_globals)
+    if not lines:
+        raise NoSource(f"{code.co_filename} has no source text to compile; put the code in a file")
+    definition = _find(_parse("".join(lines)), code)
+    if definition is None:
+        raise NoSource(f"{code.co_filename} has changed since it was loaded, or the function is async")
+    if is_own_file(code.co_filename):
+        _own_definitions[id(code)] = definition
+    return definition
+
+
+@lru_cache(maxsize=128)
+def _parse(text: str) -> ast.Module:
+    try:
+        return ast.parse(text)
+    except SyntaxError:
+        return ast.Module([], [])
+
+
+def _find(module: ast.Module, code: CodeType) -> Definition | None:
+    names = code.co_varnames[: code.co_argcount]
+    candidates = [
+        node
+        for node in _definitions_at(module, code.co_firstlineno)
+        if getattr(node, "name", "<lambda>") == code.co_name
+        and tuple(parameter.arg for parameter in (*node.args.posonlyargs, *node.args.args)) == names
+    ]
+    if len(candidates) > 1:
+        candidates = [node for node in candidates if isinstance(node, ast.Lambda) and _covers(node.body, code)]
+    return candidates[-1] if candidates else None
+
+
+def _definitions_at(parent: ast.AST, line: int) -> Iterator[Definition]:
+    """Outermost first."""
+    node: Any
+    for node in ast.iter_child_nodes(parent):
+        if getattr(node, "end_lineno", line) < line:
+            continue
+        decorators = getattr(node, "decorator_list", None)
+        first = decorators[0].lineno if decorators else getattr(node, "lineno", line)
+        if first <= line:
+            if first == line and isinstance(node, Definition):
+                yield node
+            yield from _definitions_at(node, line)
+
+
+def _covers(body: Any, code: CodeType) -> bool:
+    """Tells apart lambdas on one line, by the columns of their instructions."""
+    spans = [
+        ((line, column), (end_line, end_column))
+        for line, end_line, column, end_column in code.co_positions()
+        if line and end_line and column is not None and end_column
+    ]
+    first, last = (body.lineno, body.col_offset), (body.end_lineno, body.end_col_offset)
+    return bool(spans) and all(first <= start and end <= last for start, end in spans)
+
+
+@lru_cache(maxsize=1024)
+def assigned_names(node: ast.AST) -> frozenset[str]:
+    """The names that a function or statement binds in its own scope."""
+    names = set()
+    pending = list(ast.iter_child_nodes(node))
+    while pending:
+        child = pending.pop()
+        if isinstance(child, ast.Name):
+            if isinstance(child.ctx, ast.Store):
+                names.add(child.id)
+        elif isinstance(child, ast.FunctionDef):
+            names.add(child.name)
+        elif not isinstance(child, (ast.Lambda, ast.comprehension)):
+            pending += ast.iter_child_nodes(child)
+    return frozenset(names)
