@@ -1,0 +1,75 @@
+"""The memory of one launch: where each cell lies, what the kernel calls it, and which cells were touched."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from syclref.devices.base import Command
+from syclref.devices.host import HostAllocation
+from syclref.devices.ordering import Touch, Use, cell_set
+from syclref.ir.nodes import Kernel, Memory, Op, Opcode, walk
+from syclref.ir.types import DType, Storage, address_space, cells_of
+from syclref.sites import Site
+
+__tracebackhide__ = True
+
+
+class Cells:
+    """One array for each scalar of the element type, and the numbers of the cells that the launch has touched."""
+
+    def __init__(self, storage: Storage) -> None:
+        data: NDArray[np.uint8]
+        data = storage.data if isinstance(storage, HostAllocation) else np.zeros(storage.nbytes, np.uint8)
+        self.arrays: list[NDArray[Any]] = [
+            np.ndarray((storage.count,), cell.dtype, data, cell.offset, (storage.dtype.itemsize,))
+            for cell in cells_of(storage.dtype)
+        ]
+        self.width = len(self.arrays)
+        self.touched: dict[Touch, set[int]] = {touch: set() for touch in Touch}
+        self.read, self.written = self.touched[Touch.read], self.touched[Touch.write]
+
+
+class StaticStorage(Storage):
+    def __init__(self, space: address_space, dtype: DType, shape: tuple[int, ...], site: Site) -> None:
+        super().__init__(space, dtype, shape)
+        self.site = site
+        self.cells = Cells(self)
+
+
+class LaunchMemory:
+    def __init__(self, kernel: Kernel, captured: Sequence[Any]) -> None:
+        self._kernel = kernel
+        self._names = {p.value(captured): p.name for p in reversed(kernel.parameters) if isinstance(p, Memory)}
+        self._cells: dict[Storage, Cells] = {}
+        self.static_local: dict[Hashable, StaticStorage] = {}
+
+    def start_group(self) -> None:
+        self.static_local = {}
+        self._cells = {storage: cells for storage, cells in self._cells.items() if isinstance(storage, HostAllocation)}
+
+    def cells(self, storage: Storage) -> Cells:
+        cells = self._cells.get(storage)
+        if cells is None:
+            if isinstance(storage, StaticStorage):
+                return storage.cells
+            cells = self._cells[storage] = Cells(storage)
+        return cells
+
+    def name_of(self, storage: Storage) -> str:
+        if isinstance(storage, StaticStorage):
+            for op in walk(self._kernel.body):
+                if isinstance(op, Op) and op.opcode is Opcode.ALLOCATE and str(op.site) == str(storage.site):
+                    return str(op.detail.name)
+        return self._names.get(storage, "memory")
+
+    def note_uses(self, command: Command) -> None:
+        """Raises a fault if the launch clashes with a command that nothing orders against it."""
+        for storage, cells in self._cells.items():
+            for touch, numbers in cells.touched.items():
+                if numbers and isinstance(storage, HostAllocation):
+                    use = Use(command, touch, f"kernel {self._kernel.name}", self.name_of(storage))
+                    storage.note_use(use, cell_set(np.fromiter(numbers, np.intp, len(numbers))))
