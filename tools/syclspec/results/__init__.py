@@ -3,7 +3,7 @@
 from syclspec.results.fingerprints import Fingerprints, prototype_of
 from syclspec.results.matrix import Check, Matrix, Verdict
 from syclspec.results.records import Device, DeviceResults, Language, Outcome, Result, example_id, merge, relative
-from syclspec.results.storage import COMMITTED, LOCAL, load, load_project, results_files, save
+from syclspec.results.storage import COMMITTED, LOCAL, load, load_project, record, results_files, save
 
 __all__ = [
     "COMMITTED",
@@ -22,6 +22,7 @@ __all__ = [
     "load_project",
     "merge",
     "prototype_of",
+    "record",
     "relative",
     "results_files",
     "save",

@@ -72,6 +72,10 @@ class Matrix:
         name, language = f"{self._paths[document.path]}::{example.id}", Language.of_example(example)
         return {device: self._check(name, device) for device in self.devices if device.language is language}
 
+    def covering(self, requirement: str) -> list[str]:
+        """The ids of its examples, run or not, and of the tests that have covered it on any device."""
+        return list({name: None for language in Language for name in self._covering.get((requirement, language), ())})
+
     def checks(self, requirement: str, device: Device) -> list[Check]:
         """The examples and tests in the device's language that cover `<extension>.<requirement>`."""
         return [self._check(name, device) for name in self._covering.get((requirement, device.language), ())]

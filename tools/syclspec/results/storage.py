@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import fcntl
 import json
+import os
 import re
 from collections.abc import Mapping
+from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 from syclspec.errors import UsageError
-from syclspec.results.records import Device, DeviceResults, Outcome, Result
+from syclspec.results.records import Device, DeviceResults, Outcome, Result, merge
 
 FORMAT = 1
 COMMITTED = Path("conformance/results")
@@ -29,11 +32,11 @@ def load_project(root: Path) -> list[DeviceResults]:
     return [load(path) for path in results_files(root)]
 
 
-def file_name(device: Device) -> str:
+def _file_stem(device: Device) -> str:
     words = (
         re.findall(r"[a-z0-9_]+", re.sub(r"\((r|tm)\)", "", part.lower())) for part in (device.name, device.hardware)
     )
-    return "--".join("-".join(part)[:80] for part in words) + ".json"
+    return "--".join("-".join(part)[:80] for part in words)
 
 
 def load(path: Path) -> DeviceResults:
@@ -52,16 +55,38 @@ def load(path: Path) -> DeviceResults:
         raise UsageError(f"{where}: damaged results file ({cause}): restore or delete it") from None
 
 
+def record(run: DeviceResults, folder: Path) -> None:
+    """Add a run to its device's file in `folder`. A lock on the folder lets runs end at the same time."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with ExitStack() as held:
+            lock = os.open(folder, os.O_RDONLY)
+            held.callback(os.close, lock)
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            path, earlier = _file_of(run.device, folder)
+            save(merge([earlier, run])[0], path)
+    except OSError as error:
+        raise UsageError(f"{folder}: cannot write results: {error.strerror}") from None
+
+
+def _file_of(device: Device, folder: Path) -> tuple[Path, DeviceResults]:
+    stem, number = _file_stem(device), 1
+    path = folder / f"{stem}.json"
+    while path.exists():
+        if (earlier := load(path)).device == device:
+            return path, earlier
+        number += 1
+        path = folder / f"{stem}-{number}.json"
+    return path, DeviceResults(device)
+
+
 def save(results: DeviceResults, path: Path) -> None:
     """Replace the file in one step, so that no reader and no interruption meets half of it."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=path.parent, prefix=".writing-") as scratch:
-            draft = Path(scratch, "draft")
-            draft.write_text(json.dumps(_encode(results), indent=1) + "\n", encoding="utf-8")
-            draft.replace(path)
-    except OSError as error:
-        raise UsageError(f"{path}: cannot write results: {error.strerror}") from None
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=path.parent, prefix=".writing-") as scratch:
+        draft = Path(scratch, "draft")
+        draft.write_text(json.dumps(_encode(results), indent=1) + "\n", encoding="utf-8")
+        draft.replace(path)
 
 
 def _encode(run: DeviceResults) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""The `cxx` device: C++ examples and tests, built by a real SYCL compiler."""

@@ -1,0 +1,76 @@
+"""Which devices a run uses, and what each of them is."""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+from collections.abc import Sequence
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from functools import cache
+
+from syclspec.errors import UsageError
+from syclspec.results import Device, Language
+from syclspec.runner.cxx.device import CxxDevices
+
+_WITHOUT_DRIVER = ("reference", "python")
+
+
+class Devices:
+    """With none named, Python runs on the default device, and C++ on `cxx` if there is a compiler."""
+
+    def __init__(self, named: Sequence[str], cxx: CxxDevices) -> None:
+        self.cxx = cxx
+        self._named = bool(named)
+        wanted = named or (os.environ.get("SYCLREF_DEVICE") or "reference", "cxx")
+        self.names = list(dict.fromkeys(name for each in wanted for name in _expand(each)))
+
+    def of(self, language: Language) -> list[str]:
+        return [name for name in self.names if Language.of_device(name) is language]
+
+    def require_named(self) -> None:
+        for name in self.names:
+            if self._named or (name != "cxx" and os.environ.get("SYCLREF_DEVICE")):
+                self.describe(name)
+
+    def find(self, name: str) -> Device | None:
+        try:
+            return self.describe(name)
+        except UsageError:
+            return None
+
+    def describe(self, name: str) -> Device:
+        """Raises UsageError, with the cause and the cure, for a device that is absent."""
+        try:
+            return self.cxx.implementation(name).device if Language.of_device(name) is Language.CPP else _describe(name)
+        except UsageError as error:
+            raise UsageError(f"device {name} is not available: {error}") from None
+
+
+def _expand(name: str) -> list[str]:
+    if not name.endswith(":all") or Language.of_device(name) is Language.CPP:
+        return [name]
+    from syclref import harness
+
+    return list(harness.expand(name))
+
+
+@cache
+def _describe(name: str) -> Device:
+    """A process that has opened a driver may not fork, and this one will, so a child opens it."""
+    if name.partition(":")[0] in _WITHOUT_DRIVER:
+        return _open(name)
+    try:
+        with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
+            return child.submit(_open, name).result()
+    except BrokenExecutor:
+        raise UsageError("its driver crashed while it was opened") from None
+
+
+def _open(name: str) -> Device:
+    from syclref import harness
+
+    try:
+        description = harness.describe(name)
+    except harness.DeviceUnavailable as error:
+        raise UsageError(error.message) from None
+    return Device(name, description.hardware, description.driver)

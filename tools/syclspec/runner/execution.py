@@ -1,0 +1,109 @@
+"""Surrounds a Python case with what it needs: its device, its import path and its prototypes."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Generator
+from contextlib import ExitStack, chdir
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+from unittest import mock
+
+import pytest
+
+from syclspec.model import Document
+from syclspec.results import Language, prototype_of
+from syclspec.runner.cases import CASE, Case, unsupported
+from syclspec.runner.imports import Imports
+from syclspec.runner.project import Project
+
+if TYPE_CHECKING:
+    import syclref
+
+__tracebackhide__ = True
+
+
+def python_case(item: pytest.Item | None) -> Case | None:
+    case = item.stash.get(CASE, None) if item else None
+    return case if case and Language.of_device(case.device) is Language.PYTHON else None
+
+
+def prototypes(specs: tuple[Document, ...]) -> tuple[Path, ...]:
+    paths = (prototype_of(spec.path, Language.PYTHON) for spec in specs if spec.extension)
+    return tuple(path for path in paths if path.is_file())
+
+
+class Execution:
+    def __init__(self, project: Project, imports: Imports) -> None:
+        self._project, self._imports = project, imports
+        self._device = ExitStack()
+        self._surroundings = ExitStack()
+
+    @pytest.fixture
+    def q(self) -> syclref.queue:
+        """A queue on the device that this test runs on."""
+        import syclref
+
+        return syclref.queue()
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+        if (case := item.stash.get(CASE, None)) and case.mistakes:
+            case.fail("; ".join(case.mistakes))
+        if (case := python_case(item)) is None:
+            self._imports.use()
+            return
+        from syclref import harness
+
+        self._surroundings.enter_context(chdir(Path.cwd()))
+        # The variable reaches the processes that the case starts.
+        self._surroundings.enter_context(mock.patch.dict(os.environ, SYCLREF_DEVICE=case.device))
+        self._device.enter_context(harness.session(case.device))
+        self._load_prototypes(case)
+        self._check_requirements(case)
+
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_runtest_call(self) -> Generator[None]:
+        """Leaving the device raises any fault that nobody waited for, which is a failure of the case itself."""
+        with self._device:
+            yield
+
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_runtest_teardown(self, item: pytest.Item) -> Generator[None]:
+        with self._surroundings, self._device:
+            if isinstance(item, pytest.Function) and (case := python_case(item)):
+                from syclref import harness
+
+                self._device.close()
+                self._device.enter_context(harness.session(case.device))
+            yield
+
+    def _load_prototypes(self, case: Case) -> None:
+        here = case.position.path
+        required = (self._project.spec(name, here) for name in case.requires if name.lower().startswith("sycl_"))
+        specs = (*filter(None, required), *case.specs)
+        folders = [spec.path.parent for spec in reversed(specs)]
+        if case.is_test:
+            folders = [here.parent.resolve(), *folders, *self._project.prototype_folders(here)]
+        self._imports.use(*folders)
+        for prototype in prototypes(specs):
+            import_module(prototype.stem)
+
+    def _check_requirements(self, case: Case) -> None:
+        if not case.requires:
+            return
+        from syclref import harness
+
+        extensions, aspects = harness.known_extensions(), harness.known_aspects()
+        offered = extensions | harness.describe(case.device).aspects
+        lacking = []
+        for name in (name for name in case.requires if name not in offered):
+            if name in aspects:
+                lacking.append(name)
+            elif (spec := self._project.spec(name, case.position.path)) is None or spec.extension is None:
+                case.fail_unknown(name, aspects | extensions)
+            elif not prototypes((spec,)):
+                lacking.append(name)
+        if lacking:
+            unsupported(f"the device lacks {', '.join(lacking)}")

@@ -1,0 +1,59 @@
+"""Makes sure that no process outlives the run, however the run ends."""
+
+from __future__ import annotations
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+
+class ProcessGroups:
+    """Tells a guard process of each group. The guard kills those that are left when this process is gone."""
+
+    def __init__(self) -> None:
+        self._guard: subprocess.Popen[bytes] | None = None
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def watch(self, group: int) -> None:
+        if not self._tell(group):
+            self.kill(group)
+
+    def kill(self, group: int) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(group, signal.SIGKILL)
+        self._tell(-group)
+
+    def disown(self) -> None:
+        """For a forked child, whose copy of the pipe would hide its parent's end from the guard."""
+        if self._guard and self._guard.stdin:
+            self._guard.stdin.close()
+
+    def close(self) -> None:
+        """Kill every group that is still there, and any that a thread starts from now on."""
+        with self._lock:
+            self._closed = True
+            if self._guard:
+                self._guard.communicate()
+
+    def _tell(self, number: int) -> bool:
+        with self._lock:
+            if self._closed:
+                return False
+            if self._guard is None:
+                command = [sys.executable, "-I", "-S", str(Path(__file__).with_name("guard.py"))]
+                self._guard = subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, start_new_session=True)
+            assert self._guard.stdin
+            self._guard.stdin.write(b"%d\n" % number)
+            return True
+
+
+def ending(status: int) -> str:
+    """How a process ended, from its status as `subprocess` gives it."""
+    if status >= 0:
+        return f"exited with status {status}"
+    return f"crashed: {signal.strsignal(-status) or 'unknown signal'} (signal {-status})"

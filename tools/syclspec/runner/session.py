@@ -1,0 +1,105 @@
+"""Runs examples and conformance tests: `syclspec run` as a function."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from enum import IntEnum
+from pathlib import Path
+
+import pytest
+
+from syclspec.errors import UsageError
+from syclspec.readers.discovery import FORMATS
+from syclspec.runner.scope import TEST_SUFFIXES
+from syclspec.settings import find_root
+
+# Nothing here may depend on what else is installed, or on the options that a project gives its other tests.
+_BASE_ARGUMENTS = (
+    "--disable-plugin-autoload",
+    *("-p", "syclspec.runner.plugin"),
+    *("-p", "no:cacheprovider"),
+    *("-p", "no:doctest"),
+    *("-p", "no:unraisableexception"),
+    "--override-ini=addopts=",
+    "--override-ini=required_plugins=",
+    "--import-mode=importlib",
+    "--continue-on-collection-errors",
+    "--tb=short",
+    "--no-header",
+)
+
+
+class Ending(IntEnum):
+    """Of several projects' endings, the greatest counts."""
+
+    NOTHING_TO_RUN = -1
+    CLEAN = 0
+    FAILED = 1
+    COULD_NOT_RUN = 2
+
+
+_ENDINGS: dict[int, Ending] = {
+    pytest.ExitCode.OK: Ending.CLEAN,
+    pytest.ExitCode.TESTS_FAILED: Ending.FAILED,
+    pytest.ExitCode.NO_TESTS_COLLECTED: Ending.NOTHING_TO_RUN,
+}
+
+
+def run(
+    paths: Sequence[Path],
+    devices: Sequence[str] = (),
+    *,
+    root: Path | None = None,
+    keyword: str | None = None,
+    jobs: int = 1,
+    timeout: float | None = None,
+    stale_only: bool = False,
+    record: bool = False,
+    junit_xml: Path | None = None,
+    pytest_arguments: Sequence[str] = (),
+) -> Ending:
+    """Run what lies under the paths, print the outcomes and record them. Test modules stay imported afterwards."""
+    projects = _by_root(paths, root)
+    if junit_xml and len(projects) > 1:
+        raise UsageError("these paths lie in several projects; one JUnit file holds the run of one")
+    options = {"-k": keyword, "--syclspec-timeout": timeout, "--junit-xml": junit_xml}
+    arguments = [
+        *_BASE_ARGUMENTS,
+        *(f"--syclspec-device={device}" for device in devices),
+        *(f"{name}={value}" for name, value in options.items() if value is not None),
+        *(["-p", "xdist.plugin", f"--numprocesses={jobs}"] if jobs > 1 else []),
+        *(["--syclspec-stale"] if stale_only else []),
+        *(["--syclspec-record"] if record else []),
+        "--quiet",
+        *pytest_arguments,
+    ]
+    return max(_run_project(its_root, its_paths, arguments) for its_root, its_paths in projects.items())
+
+
+def _by_root(paths: Sequence[Path], root: Path | None) -> dict[Path, list[Path]]:
+    projects = defaultdict(list)
+    for path in paths or [Path()]:
+        if not path.exists():
+            raise UsageError(f"{path}: there is no such file or folder")
+        if not path.is_dir() and path.suffix.lower() not in (*FORMATS, *TEST_SUFFIXES):
+            raise UsageError(f"{path}: not a document or a test; those end in {', '.join((*FORMATS, *TEST_SUFFIXES))}")
+        projects[find_root(path, root)].append(path.resolve() if path.is_dir() else path.parent.resolve() / path.name)
+    return projects
+
+
+def _run_project(root: Path, paths: list[Path], arguments: list[str]) -> Ending:
+    searched = dict.fromkeys(
+        path.parent if path.suffix.lower() in FORMATS and path.is_file() else path for path in paths
+    )
+    status = pytest.main(
+        [
+            *arguments,
+            f"--rootdir={root}",
+            f"--confcutdir={root}",
+            f"--syclspec-root={root}",
+            *(f"--syclspec-only={path}" for path in paths),
+            *map(str, searched),
+        ]
+    )
+    return _ENDINGS.get(status, Ending.COULD_NOT_RUN)
