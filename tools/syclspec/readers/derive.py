@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from syclspec import cxx
-from syclspec.model import Document, Example, Listing, Paragraph, Requirement
+from syclspec.model import Document, Example, Listing, Paragraph, Position, Requirement
+from syclspec.readers.discovery import FORMATS
 from syclspec.readers.header import with_header
 
 _LABEL = re.compile(r"\s*(Returns|Throws|Effects|Preconditions|Constraints)(?:\s*\([^()]*\))?\s*:")
@@ -39,6 +40,17 @@ def complete(document: Document) -> Document:
     )
 
 
+def label_of(paragraph: Paragraph) -> str | None:
+    """`Returns` for a paragraph that begins `Returns:`, and so on."""
+    match = _LABEL.match(paragraph.lines[0].text) if paragraph.lines else None
+    return match[1] if match else None
+
+
+def _is_own(document: Document, position: Position) -> bool:
+    """What a book includes from another document is that document's. An extension owns all that it includes."""
+    return bool(document.extension) or position.path == document.path or position.path.suffix not in FORMATS
+
+
 def _with_usual_language(listing: Listing) -> Listing:
     language = (listing.language or "python").lower()
     return replace(
@@ -56,9 +68,13 @@ def _labelled_paragraphs(document: Document, ids: _Ids) -> Iterator[Requirement]
         for block in section.blocks:
             if isinstance(block, Listing):
                 subject = subjects.get(block.position) or dict(block.options).get("title") or subject
-            elif isinstance(block, Paragraph) and block.lines and (label := _LABEL.match(block.lines[0].text)):
+            elif (
+                isinstance(block, Paragraph)
+                and (label := label_of(block))
+                and _is_own(document, block.lines[0].position)
+            ):
                 text = " ".join(block.text.split())
-                yield Requirement(block.lines[0].position, ids.new(f"{subject} {label[1]}"), text, derived=True)
+                yield Requirement(block.lines[0].position, ids.new(f"{subject} {label}"), text, derived=True)
 
 
 def _subject(declaration: cxx.Declaration) -> str:
@@ -70,6 +86,8 @@ def _programs(document: Document, ids: _Ids) -> Iterator[Example]:
     marked = {example.code.position for example in document.examples}
     for section in document.sections:
         for block in section.blocks:
-            if isinstance(block, Listing) and block.position not in marked and cxx.is_program(block):
+            if not isinstance(block, Listing) or block.position in marked:
+                continue
+            if cxx.is_program(block) and _is_own(document, block.position):
                 name = dict(block.options).get("id") or ids.new(section.title)
                 yield Example(block.position, name, replace(block, language="cpp"), derived=True)

@@ -13,6 +13,7 @@ _MACRO_HEADING = re.compile(r"feature[- ]test", re.IGNORECASE)
 _MACRO_INTRODUCTION = re.compile(r"\bpre-?defin|\bfeature[- ]test\s+macro", re.IGNORECASE)
 _STATUSES = "|".join(Status)
 _STATUS_WORDINGS = (
+    re.compile(r"^this extension is (no longer) (?:implemented|supported)"),
     re.compile(rf"\b(?:is|been|now|was)\s+(?:now\s+)?(?:an?\s+|fully\s+|implemented\s+and\s+)*({_STATUSES})\b"),
     re.compile(rf"^\W*({_STATUSES})\b"),
 )
@@ -29,14 +30,14 @@ class Mention:
 def with_header(document: Document) -> Document:
     """Fills in what the markup does not declare. A document that is no SYCL extension is left without a header."""
     top = document.sections[0]
-    names = [match[0] for text in (top.title, document.path.stem) if (match := EXTENSION_NAME.fullmatch(text.strip()))]
+    names = [text for text in (top.title.strip("` "), document.path.stem) if EXTENSION_NAME.fullmatch(text)]
     declared = document.extension
-    if declared is None and not names:
+    if declared is None and not (names and top.title):  # Without a title it is a signpost, left where a spec was.
         return document
     declared = declared or Extension(top.position, "")
     name = declared.name or (names[0] if names else document.path.stem)
     status, macro = stated_status(document), next(macro_mentions(document), None)
-    values = [int(cell.text) for cell in macro_values(document) if cell.text.isdecimal()]
+    values = [value for cell in macro_values(document) if (value := as_number(cell)) is not None]
     named = (mention.text for mention in dependency_mentions(document) if mention.text != name)
     extension = replace(
         declared,
@@ -54,7 +55,9 @@ def stated_status(document: Document) -> Mention | None:
     for paragraph in _paragraphs(_titled(document, "status")):
         text = paragraph.text.lower()
         if match := next(filter(None, (wording.search(text) for wording in _STATUS_WORDINGS)), None):
-            return Mention(paragraph.position_at(match.start(1)), match[1])
+            return Mention(
+                paragraph.position_at(match.start(1)), match[1] if match[1] in tuple(Status) else Status.REMOVED
+            )
     return None
 
 
@@ -84,7 +87,12 @@ def macro_values(document: Document) -> list[Line]:
     tables = (block for section in macro_sections(document) for block in section.blocks if isinstance(block, Table))
     rows = next((table.rows for table in tables), ())
     cells = [Line(row[0].position, row[0].text.strip("` \n")) for row in rows if row]
-    return cells if cells and cells[0].text.isdecimal() else cells[1:]
+    return cells if cells and as_number(cells[0]) is not None else cells[1:]
+
+
+def as_number(cell: Line) -> int | None:
+    match = re.fullmatch(r"([0-9]{1,18})[uUlL]*", cell.text)
+    return int(match[1]) if match else None
 
 
 def _titled(document: Document, title: str) -> list[Section]:

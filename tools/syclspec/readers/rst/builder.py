@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from docutils.statemachine import StringList
 
 from syclspec import model
+from syclspec.errors import suggestion
 from syclspec.model import Line, Position
 from syclspec.readers.discovery import FORMATS
 from syclspec.readers.rst.vocabulary import GENERATED_PAGES, SphinxProject
@@ -58,10 +58,9 @@ class Builder:
     def report(self, position: Position, rule: str, message: str) -> None:
         self.problems.append(model.Problem(position, rule, message))
 
-    def report_unknown(self, position: Position, kind: str, name: str, known: Iterable[str]) -> None:
+    def report_unknown(self, position: Position, kind: str, name: str, known: Collection[str]) -> None:
         if not self.project.adds_markup:
-            advice = "".join(f"; did you mean `{near}`?" for near in get_close_matches(name, list(known), 1, 0.8))
-            self.report(position, "bad-markup", f"unknown {kind} `{name}`{advice}")
+            self.report(position, "bad-markup", f"unknown {kind} `{name}`{suggestion(name, known)}")
 
     def add_heading(self, title: Line, style: object) -> None:
         if style not in self._styles:

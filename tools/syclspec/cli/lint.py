@@ -1,0 +1,46 @@
+"""`syclspec lint`: reports the faults in specifications."""
+
+import gc
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+Paths = Annotated[
+    list[Path] | None, typer.Argument(metavar="[PATH]...", help="Documents or folders. Default: this folder.")
+]
+Style = Annotated[
+    Literal["text", "json", "sarif", "github"], typer.Option("--format", help="How to write the findings.")
+]
+Mend = Annotated[bool, typer.Option("--fix", help="Mend what is mechanical, then report the rest.")]
+Root = Annotated[Path | None, typer.Option(help="The folder that includes may not leave.")]
+
+# A line takes one fix a pass.
+_MOST_PASSES = 10
+
+
+def lint(paths: Paths = None, style: Style = "text", fix: Mend = False, root: Root = None) -> None:
+    """Report the faults in specifications, without running their code."""
+    gc.disable()  # Nearly all that is made lives to the end, so collecting would only take time.
+    from syclspec.lint import lint as find
+    from syclspec.lint.output import WRITERS
+
+    paths = paths or [Path()]
+    findings, fixed = find(paths, root), 0
+    if fix:
+        from syclspec.lint.fixing import apply_fixes
+
+        for _ in range(_MOST_PASSES):
+            if not (made := apply_fixes(findings)):
+                break
+            findings, fixed = find(paths, root), fixed + made
+    sys.stdout.write(WRITERS[style](findings))
+    if style == "text":
+        fixable = sum(finding.fix is not None for finding in findings)
+        notes = [f"{len(findings) or 'no'} finding{'' if len(findings) == 1 else 's'}"]
+        notes += [f"{fixed} fixed"] if fixed else [f"--fix mends {fixable}"] if fixable and not fix else []
+        sys.stdout.flush()
+        print("; ".join(notes), file=sys.stderr)
+    if findings:
+        raise typer.Exit(1)

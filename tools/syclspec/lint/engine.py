@@ -1,0 +1,88 @@
+"""Applies every rule to the documents of one root, on several cores where that pays."""
+
+import os
+import sys
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from syclspec.lint.findings import Fault, Finding
+from syclspec.lint.project import Project
+from syclspec.lint.rules import all_rules, unknown_requirement
+from syclspec.lint.subject import Subject
+from syclspec.lint.waivers import ProjectWaivers, without_waived
+from syclspec.model import Format, Position
+
+# Below this much text a worker costs more to start than it saves.
+_BYTES_PER_WORKER = 400_000
+
+
+@dataclass(frozen=True, slots=True)
+class _Checked:
+    path: Path
+    findings: list[Finding]
+    fragments: tuple[Path, ...]
+
+
+def check_project(project: Project, paths: Sequence[Path], *, whole: bool) -> list[Finding]:
+    """`whole` says that the conformance tests are to be checked too, whichever documents they name."""
+    waivers = ProjectWaivers(project.root)
+    checked = list(_check_all(project, paths))
+    # A reST file that another includes may use that one's names, so it is judged only as a part of it.
+    fragments = {fragment for each in checked for fragment in each.fragments}
+    cyclic = {each.path for each in checked if each.path in each.fragments}
+    findings = [finding for each in checked if each.path not in fragments - cyclic for finding in each.findings]
+    if whole:
+        findings += map(all_rules()["unknown-requirement"].finding, unknown_requirement.without_extension(project))
+    return [finding for finding in findings if not waivers.waives(finding)]
+
+
+def _check(project: Project, path: Path) -> _Checked:
+    document, rules = project.document(path), all_rules()
+    subject = Subject(document, project)
+    findings = [rules[each.rule].finding(Fault(each.position, each.message)) for each in document.problems]
+    for rule in rules.values():
+        if document.extension or not rule.extensions_only:
+            findings += (_keeping_tables(subject, rule.finding(fault)) for fault in rule.check(subject))
+    fragments = document.includes if document.format is Format.RST else ()
+    return _Checked(path, without_waived(document, findings), fragments)
+
+
+def _keeping_tables(subject: Subject, finding: Finding) -> Finding:
+    """Withdraws a fix that would push the columns of a drawn reST table out of line."""
+    if (
+        finding.fix
+        and subject.document.format is Format.RST
+        and subject.in_drawn_table(Position(finding.path, finding.line))
+    ):
+        return replace(finding, fix=None)
+    return finding
+
+
+def _check_all(project: Project, paths: Sequence[Path]) -> Iterable[_Checked]:
+    workers = min(_cores(), len(paths), sum(map(len, map(project.text, project.unread(paths)))) // _BYTES_PER_WORKER)
+    if workers < 2:
+        return (_check(project, path) for path in paths)
+    return _in_workers(project, paths, workers)
+
+
+def _cores() -> int:
+    """Workers are forked, since starting Python anew costs as much as a hundred specs. That is safe only here."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" and threading.active_count() == 1 else 1
+
+
+_inherited: list[Project] = []
+
+
+def _check_inherited(path: Path) -> _Checked:
+    return _check(_inherited[0], path)
+
+
+def _in_workers(project: Project, paths: Sequence[Path], workers: int) -> Iterator[_Checked]:
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    all_rules()
+    with ProcessPoolExecutor(workers, get_context("fork"), _inherited.append, (project,)) as pool:
+        yield from pool.map(_check_inherited, paths, chunksize=max(1, len(paths) // (workers * 8)))

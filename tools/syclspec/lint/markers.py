@@ -1,0 +1,90 @@
+"""Reads which requirements the conformance tests say they cover, without running them."""
+
+import ast
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from syclspec.model import Position
+from syclspec.readers.discovery import files_under
+from syclspec.readers.source import Refused, read_source
+
+_COMMENT = re.compile(r"^\s*// *covers:(.*)")
+
+
+@dataclass(frozen=True, slots=True)
+class Marker:
+    """A `*` in `id` stands for a part that only running the test would give."""
+
+    position: Position
+    id: str
+
+
+def find_markers(root: Path) -> Iterator[Marker]:
+    for path in files_under(root / "conformance"):
+        find = {".py": _in_python, ".cpp": _in_cpp}.get(path.suffix)
+        try:
+            if find and "covers" in (text := read_source(path, root)):
+                yield from find(path, text)
+        except (Refused, SyntaxError, ValueError, RecursionError, MemoryError):
+            continue  # Such a test covers nothing, and the runner says why.
+
+
+def _in_cpp(path: Path, text: str) -> Iterator[Marker]:
+    for number, line in enumerate(text.split("\n"), 1):
+        if match := _COMMENT.match(line):
+            yield from (Marker(Position(path, number), name) for name in match[1].replace(",", " ").split())
+
+
+def _in_python(path: Path, text: str) -> Iterator[Marker]:
+    module = ast.parse(text)
+    constants = {
+        target.id: statement.value
+        for statement in module.body
+        if isinstance(statement, ast.Assign)
+        for target in statement.targets
+        if isinstance(target, ast.Name)
+    }
+    for call in ast.walk(module):
+        if isinstance(call, ast.Call):
+            callee = constants.get(call.func.id) if isinstance(call.func, ast.Name) else call.func
+            if (
+                isinstance(callee, ast.Attribute)
+                and callee.attr == "covers"
+                and ast.unparse(callee.value).endswith("mark")
+            ):
+                for argument in _arguments(call, constants):
+                    yield Marker(Position(path, argument.lineno), _spelling(argument, constants))
+
+
+def _arguments(call: ast.Call, constants: Mapping[str, ast.expr]) -> Iterator[ast.expr]:
+    for argument in call.args:
+        if not isinstance(argument, ast.Starred):
+            yield argument
+            continue
+        value = constants.get(argument.value.id) if isinstance(argument.value, ast.Name) else argument.value
+        if isinstance(value, ast.List | ast.Tuple):
+            yield from value.elts
+        elif isinstance(value, ast.GeneratorExp | ast.ListComp):
+            yield value.elt
+
+
+def _spelling(node: ast.expr, constants: Mapping[str, ast.expr]) -> str:
+    match node:
+        case ast.Constant(str(text)):
+            return text
+        case ast.Name(name) if name in constants:
+            return _spelling(constants[name], _literals(constants))
+        case ast.JoinedStr(parts):
+            return "".join(_spelling(part, constants) for part in parts)
+        case ast.FormattedValue(value):
+            return _spelling(value, constants)
+        case ast.BinOp(left, ast.Add(), right):
+            return _spelling(left, constants) + _spelling(right, constants)
+    return "*"
+
+
+def _literals(constants: Mapping[str, ast.expr]) -> dict[str, ast.expr]:
+    """Following only these from a name keeps a chain of names from growing without bound."""
+    return {name: value for name, value in constants.items() if isinstance(value, ast.Constant)}

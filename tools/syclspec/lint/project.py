@@ -1,0 +1,123 @@
+"""The other documents of a root. Each is parsed only if its text could answer what a rule asks."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+
+from syclspec import cxx
+from syclspec.lint.markers import Marker, find_markers
+from syclspec.model import Document
+from syclspec.readers import Reader, find_documents
+from syclspec.readers.header import EXTENSION_NAME
+from syclspec.readers.source import Refused, read_source
+
+_TITLE = re.compile(rf"^(?:[=#] +| *)`*({EXTENSION_NAME.pattern})`* *$", re.MULTILINE)
+
+
+class Project:
+    def __init__(self, root: Path, named: Iterable[Path], documents: Iterable[Document] = ()) -> None:
+        self.root = root
+        self._named = list(named)
+        self._reader = Reader(root)
+        self._documents = {document.path: document for document in documents}
+        self._texts: dict[Path, str] = {}
+        self._lines: dict[Path, list[str]] = {}
+        self._code: dict[Path, list[cxx.Code]] = {}
+        self._declarers: dict[tuple[str, bool], list[tuple[Document, cxx.Declaration]]] = {}
+
+    def document(self, path: Path) -> Document:
+        if path not in self._documents:
+            self._documents[path] = self._reader.read(path)
+        return self._documents[path]
+
+    def unread(self, paths: Iterable[Path]) -> list[Path]:
+        return [path for path in paths if path not in self._documents]
+
+    def code(self, document: Document) -> list[cxx.Code]:
+        if document.path not in self._code:
+            self._code[document.path] = cxx.listings(document)
+        return self._code[document.path]
+
+    def text(self, path: Path) -> str:
+        """A file as it is written, or nothing if it is refused."""
+        if path not in self._texts:
+            try:
+                self._texts[path] = read_source(path, self.root)
+            except Refused:
+                self._texts[path] = ""
+        return self._texts[path]
+
+    def lines(self, path: Path) -> list[str]:
+        if path not in self._lines:
+            self._lines[path] = self.text(path).split("\n")
+        return self._lines[path]
+
+    @cached_property
+    def paths(self) -> list[Path]:
+        return list(dict.fromkeys((*self._named, *find_documents([self.root]))))
+
+    @cached_property
+    def names(self) -> dict[str, list[Path]]:
+        """The files that each name may stand for: by their own names, or by their titles."""
+        names = defaultdict(list)
+        for path in self.paths:
+            title = _TITLE.search(self.text(path), 0, 2000)
+            for name in {path.stem, title[1] if title else path.stem}:
+                names[name].append(path)
+        return dict(names)
+
+    @cached_property
+    def extension_paths(self) -> list[Path]:
+        named = {path for name, paths in self.names.items() if EXTENSION_NAME.fullmatch(name) for path in paths}
+        return [path for path in self.paths if path in named or ".. extension::" in self.text(path)]
+
+    @cached_property
+    def markers(self) -> dict[str, list[Marker]]:
+        """The markers in the conformance tests, by the extension that they name."""
+        markers = defaultdict(list)
+        for marker in find_markers(self.root):
+            markers[marker.id.partition(".")[0]].append(marker)
+        return dict(markers)
+
+    def named(self, name: str) -> list[Document]:
+        """There may be several: a new version of a supported extension is proposed in a copy."""
+        return [each for path in self.names.get(name, ()) if (each := self.document(path)).name == name]
+
+    def mentioning(self, words: str) -> Iterator[Document]:
+        """The documents whose own files hold `words`, in either case."""
+        words = words.lower()
+        return (self.document(path) for path, text in self._lowered.items() if words in text)
+
+    @cached_property
+    def _lowered(self) -> dict[Path, str]:
+        return {path: self.text(path).lower() for path in self.paths}
+
+    def declarers(self, name: str, *, as_type: bool = False) -> list[tuple[Document, cxx.Declaration]]:
+        """Each declaration of `name` in a synopsis of an extension."""
+        if (name, as_type) not in self._declarers:
+            before = "(?:(?<=class {0})|(?<=struct {0})|(?<=using {0}))" if as_type else r"(?<![\w.`]{0})"
+            spelling = re.compile(rf"{re.escape(name)}{before.format(re.escape(name))}\b")
+            documents = (self.document(path) for path in self.extension_paths if spelling.search(self.text(path)))
+            self._declarers[name, as_type] = [
+                (document, declaration)
+                for document in documents
+                for code in self.code(document)
+                for declaration in code.declarations
+                if declaration.name == name and document.extension and not declaration.is_specialization
+            ]
+        return self._declarers[name, as_type]
+
+    def dependencies(self, document: Document) -> dict[str, str]:
+        """All that `document` depends on, however indirectly, each with the extension that names it."""
+        found: dict[str, str] = {}
+        waiting = [document]
+        for each in waiting:
+            for name in each.extension.depends if each.extension else ():
+                if name not in found:
+                    found[name] = each.name
+                    waiting += self.named(name)
+        return found

@@ -1,0 +1,1 @@
+"""Markup that does not mean what it seems to, or means nothing."""

@@ -1,0 +1,1 @@
+"""An include that is missing, leaves the root or includes itself."""

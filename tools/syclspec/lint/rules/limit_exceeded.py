@@ -1,0 +1,1 @@
+"""A document that is nested too deeply or expands too far."""

@@ -1,0 +1,1 @@
+"""A block or a conditional that is never closed."""

@@ -1,0 +1,60 @@
+"""An example that uses an extension name that no synopsis declares."""
+
+import re
+from collections.abc import Iterator
+
+from syclspec.errors import suggestion
+from syclspec.lint.core import home_of, prefix_of
+from syclspec.lint.findings import Fault
+from syclspec.lint.subject import Subject
+from syclspec.lint.uses import Use
+from syclspec.model import Listing, Paragraph, Table
+
+EXTENSIONS_ONLY = True
+
+
+def check(subject: Subject) -> Iterator[Fault]:
+    name = subject.extension.name
+    home, prefix = home_of(name), prefix_of(name)
+    uses = [use for use in subject.uses if use.in_example and use.names and use.names[-1] not in subject.declared_names]
+    # Another vendor's names, and those of an extension whose synopses cannot be read, are beyond judging.
+    uses = [use for use in uses if use.path[: len(home)] == home or use.path[0].startswith(prefix)]
+    if not uses or not subject.declarations:
+        return
+    described, mentioned = _words(subject)
+    project = subject.project
+    is_all_here = all(project.named(dependency) for dependency in project.dependencies(subject.document))
+    reported = set()
+    for use in uses:
+        last = use.names[-1]
+        if last in reported or last in (described if use.is_call else mentioned) or _is_declared(subject, use):
+            continue
+        hint = suggestion(last, subject.declared_names)
+        if is_all_here or hint:
+            reported.add(last)
+            yield Fault(use.position, f"no synopsis declares `{use.spelling}`{hint}")
+
+
+def _is_declared(subject: Subject, use: Use) -> bool:
+    """A member of a declared class may be inherited, and older specs declare their names in tables."""
+    project, last = subject.project, use.names[-1]
+    if any(subject.declared(name) for name in use.names) or any(project.declarers(name) for name in use.names[-2:]):
+        return True
+    others = (project.document(path) for path in project.extension_paths if last in project.text(path))
+    return any(last in _words(Subject(other, project))[1] for other in others if other.name != subject.document.name)
+
+
+def _words(subject: Subject) -> tuple[set[str], set[str]]:
+    """The names that tables and signatures describe, and those that any text outside the examples mentions."""
+    described = [code.source.words for code in subject.code if code.declarations and code.parsed.fault]
+    prose = [code.source.words for code in subject.code if code.declarations]
+    for block in subject.blocks:
+        if isinstance(block, Table):
+            described += (row[0].text for row in block.rows if row and len(row[0].text) < 400)
+        elif isinstance(block, Listing) and block.role == "signature":
+            described.append(block.text)
+        elif isinstance(block, Paragraph):
+            prose.append(block.text)
+            described += re.findall(r"`[^`]*[\w>&*] +[&*]*\w+\([^`]*`", block.text)
+    names = set(re.findall(r"\w+", " ".join(described)))
+    return names, names | set(re.findall(r"\w+", " ".join(prose)))

@@ -1,0 +1,1 @@
+"""An attribute or a substitution that is used and not defined."""

@@ -1,0 +1,1 @@
+"""A link that would run code in the browser."""

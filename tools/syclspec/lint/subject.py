@@ -1,0 +1,84 @@
+"""What a rule is given: one document, the project around it, and the views that several rules share."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from syclspec import cxx
+from syclspec.lint.project import Project
+from syclspec.lint.uses import Use, find_uses
+from syclspec.model import Block, Document, Extension, Position, Table
+
+_NEARBY = 12
+
+
+@dataclass(frozen=True)
+class Subject:
+    document: Document
+    project: Project
+
+    @property
+    def extension(self) -> Extension:
+        """For a rule that sets `EXTENSIONS_ONLY`."""
+        assert self.document.extension
+        return self.document.extension
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return [block for section in self.document.sections for block in section.blocks]
+
+    @property
+    def code(self) -> list[cxx.Code]:
+        return self.project.code(self.document)
+
+    @cached_property
+    def declarations(self) -> list[cxx.Declaration]:
+        return [declaration for code in self.code for declaration in code.declarations]
+
+    def declared(self, name: str) -> list[cxx.Declaration]:
+        return self._by_name.get(name, [])
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[cxx.Declaration]]:
+        by_name: dict[str, list[cxx.Declaration]] = {}
+        for declaration in self.declarations:
+            by_name.setdefault(declaration.name, []).append(declaration)
+        return by_name
+
+    @cached_property
+    def declared_names(self) -> set[str]:
+        return {part for declaration in self.declarations for part in declaration.path}
+
+    @cached_property
+    def uses(self) -> list[Use]:
+        return list(find_uses(self.document, self.code))
+
+    def written(self, position: Position) -> str:
+        """The line at `position` as it is in the file."""
+        lines = self.project.lines(position.path)
+        return lines[position.line - 1] if position.line <= len(lines) else ""
+
+    def in_drawn_table(self, position: Position) -> bool:
+        if self.written(position).lstrip().startswith("|"):
+            return True
+        above = [
+            block for block in self._simple_tables if block.position.path == position.path and block.position < position
+        ]
+        if not above:
+            return False
+        # A simple table ends at a border that a blank line follows.
+        between = self.project.lines(position.path)[above[-1].position.line : position.line]
+        return not re.search(r"^ *=[= ]*\n *\n", "\n".join(between), re.MULTILINE)
+
+    @cached_property
+    def _simple_tables(self) -> list[Table]:
+        tables = (block for block in self.blocks if isinstance(block, Table))
+        return [table for table in tables if self.written(table.position).lstrip(" *-").startswith("=")]
+
+    def line_with(self, word: str, near: Position) -> Position:
+        """The line at or just after `near` that holds `word`: the line of an option, given that of its block."""
+        pattern = re.compile(rf"(?<![\w-]){re.escape(word)}(?![\w-])")
+        nearby = (
+            Position(near.path, near.line + offset) for offset in (*range(_NEARBY), -1, -2) if near.line + offset > 0
+        )
+        return next((position for position in nearby if pattern.search(self.written(position))), near)

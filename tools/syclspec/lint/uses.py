@@ -1,0 +1,88 @@
+"""Finds where a document uses a name that belongs to some extension."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from syclspec import cxx
+from syclspec.model import Document, Paragraph, Position
+from syclspec.readers.derive import label_of
+
+_QUALIFIED = re.compile(r"\b\w++(?:::\w++)+")
+_PREFIXED_MEMBER = re.compile(r"(?:\.|->|::)(?:template +)?((?:ext_[a-z0-9]+|khr)_\w+)")
+_ALIAS = re.compile(r"\b(?:using +namespace|namespace|using) +(\w+) *= *(?:::)?((?:sycl::)?(?:ext|khr)\b[\w:]*) *;")
+_NAMES_NAMESPACE = re.compile(r"\bnamespace +(?:\w+ *= *)?(?:::)?\Z|\busing +\w+ *= *\Z")
+_MAY_USE = re.compile(r"ext(?:::|_)|khr(?:::|_)")
+_PYTHON_NAME = re.compile(
+    r"""#.*|"[^"\n]*"|'[^'\n]*'|^ *(?:from|import) .*"""
+    r"""|((?<![\w.])sycl\.(?:ext|khr)(?:\.\w+)+)|\.((?:ext_[a-z0-9]+|khr)_\w+)"""
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Use:
+    """`path` is a full name in `sycl::ext` or `sycl::khr`, or the lone name of a member such as `khr_empty`."""
+
+    position: Position
+    path: tuple[str, ...]
+    in_example: bool
+    is_call: bool
+
+    @property
+    def spelling(self) -> str:
+        return "::".join(self.path)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The parts that an extension may have declared."""
+        parts = self.path[3:] if self.path[:2] == ("sycl", "ext") else self.path[2:] or self.path[:1]
+        return tuple(part for part in parts if part not in ("sycl", "experimental"))
+
+
+def find_uses(document: Document, listings: Sequence[cxx.Code]) -> Iterator[Use]:
+    """In code, and in the prose of requirements. Other prose may name an extension without needing it."""
+    aliases = {match[1]: match[2] for code in listings for match in _ALIAS.finditer(code.source.words)}
+    for code in listings:
+        yield from _in_cpp(code.source.words, code.position_at, aliases, code.purpose is not cxx.Purpose.SYNOPSIS)
+    for example in document.examples:
+        if example.code.language == "python" and dict(example.code.options).get("mode") != "must-not-compile":
+            for line in example.code.lines:
+                yield from _in_python(line.text, line.position)
+    marked = " ".join(requirement.text for requirement in document.requirements if not requirement.derived)
+    for section in document.sections:
+        for block in section.blocks:
+            if not isinstance(block, Paragraph) or not _MAY_USE.search(text := block.text):
+                continue
+            if label_of(block) or " ".join(text.split()) in marked:
+                yield from _in_prose(block)
+
+
+def _in_prose(paragraph: Paragraph) -> Iterator[Use]:
+    code = "`".join(part if i % 2 else " " * len(part) for i, part in enumerate(paragraph.text.split("`")))
+    return _in_cpp(code, paragraph.position_at, {}, in_example=False)
+
+
+def _in_cpp(
+    words: str, position_at: Callable[[int], Position], aliases: dict[str, str], in_example: bool
+) -> Iterator[Use]:
+    def use(match: re.Match[str], path: Sequence[str]) -> Use:
+        is_call = words[match.end() : match.end() + 20].lstrip().startswith(("(", "<", "{"))
+        return Use(position_at(match.end() - 1), tuple(path), in_example, is_call)
+
+    if "::" in words:
+        for match in _QUALIFIED.finditer(words):
+            first, _, rest = match[0].partition("::")
+            name = f"{aliases.get(first, first)}::{rest}".removeprefix("sycl::")
+            if name.startswith(("ext::", "khr::")) and not _NAMES_NAMESPACE.search(
+                words, max(0, match.start() - 80), match.start()
+            ):
+                yield use(match, ("sycl", *name.split("::")))
+    if "ext_" in words or "khr_" in words:
+        yield from (use(match, [match[1]]) for match in _PREFIXED_MEMBER.finditer(words))
+
+
+def _in_python(line: str, position: Position) -> Iterator[Use]:
+    if "ext" in line or "khr" in line:
+        for match in _PYTHON_NAME.finditer(line):
+            if name := match[1] or match[2]:
+                yield Use(position, tuple(name.split(".")), in_example=True, is_call=line.startswith("(", match.end()))
