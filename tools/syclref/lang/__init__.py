@@ -1,0 +1,1 @@
+"""Everything that kernels call, written once, in the kernel language."""

@@ -1,0 +1,151 @@
+"""Memory as a kernel indexes it. USM arrays, accessors, local and private arrays are all an `Array`."""
+
+from __future__ import annotations
+
+from functools import cache
+from importlib import import_module
+from math import prod
+from typing import Any
+
+from syclref.errors import Fault, errc, exception
+from syclref.intrinsics import compile_time, in_range, load, on_device, require, store
+from syclref.ir.types import DType, Storage
+from syclref.lang import ranges
+from syclref.lang.ranges import Coordinates, indices_of, linear, value_class
+from syclref.sites import calling_site
+
+__tracebackhide__ = True
+
+READ_ONLY = "{} is written through a read-only accessor"
+
+
+@compile_time
+def library(name: str) -> Any:
+    """A module of this package that most kernels never need, and so should not pay to import."""
+    return import_module(f"{__package__}.{name}")
+
+
+@compile_time
+@cache
+def _out_of_bounds(outer: int, indexed: int) -> str:
+    subscripts = "[{}]" * outer + f"[{', '.join(['{}'] * indexed)}]"
+    return f"{{}}{subscripts} is out of bounds: the range is {' x '.join(['{}'] * indexed)}"
+
+
+@value_class
+class Array:
+    """A box of elements within a storage. Fields that are None cost a kernel no parameter and no arithmetic."""
+
+    storage: Storage
+    shape: tuple[int, ...]
+    offset: int | None  # The flat index of the first element.
+    pitch: tuple[int, ...] | None  # The shape of the whole, if this is a ranged accessor's part of it.
+    access: str  # "read_write" or "read". A string, so that kernels are specialised on it.
+    outer: tuple[int, ...]  # The subscripts that led to this row, for reports.
+
+    __array_ufunc__ = None
+
+    def __init__(
+        self,
+        storage: Storage,
+        shape: tuple[int, ...],
+        offset: int | None = None,
+        pitch: tuple[int, ...] | None = None,
+        access: str = "read_write",
+        outer: tuple[int, ...] = (),
+    ) -> None:
+        self.storage = storage
+        self.shape = shape
+        self.offset = offset
+        self.pitch = pitch
+        self.access = access
+        self.outer = outer
+
+    def __getitem__(self, key: Any) -> Any:
+        if not on_device():
+            return self.get_on_host(key)
+        if not isinstance(key, (str, slice)):
+            indices = indices_of(key)
+            if len(indices) == len(self.shape) and self.storage.dtype.names is None:
+                return load(self.storage, self.locate(indices))
+        return library("views").part_of(self, key)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        if not on_device():
+            self.set_on_host(key, value)
+            return
+        if self.access == "read":
+            require(False, Fault.invalid_access, READ_ONLY, self.storage)
+        if not isinstance(key, (str, slice)):
+            indices = indices_of(key)
+            if len(indices) == len(self.shape) and self.storage.dtype.names is None:
+                store(
+                    self.storage, self.locate(indices), value.__index__() if isinstance(value, Coordinates) else value
+                )
+                return
+        library("views").assign(library("views").part_of(self, key), value)
+
+    def locate(self, indices: tuple[int, ...]) -> int:
+        """Check leading subscripts, each by itself, and give the flat index of the first element that they select."""
+        shape = self.shape
+        if len(shape) == 1:
+            flat = indices[0]
+            message = _out_of_bounds(len(self.outer), 1)
+            require(in_range(flat, shape[0]), Fault.out_of_bounds, message, self.storage, *self.outer, flat, shape[0])
+        else:
+            message = _out_of_bounds(len(self.outer), len(indices))
+            shown = (self.storage, *self.outer, *indices, *shape[: len(indices)])
+            for index, extent in zip(indices, shape, strict=False):
+                require(in_range(index, extent), Fault.out_of_bounds, message, *shown)
+            pitch = shape if self.pitch is None else self.pitch
+            flat = linear(indices, pitch)
+            for extent in pitch[len(indices) :]:
+                flat *= extent
+        return flat if self.offset is None else self.offset + flat
+
+    def get_on_host(self, key: Any) -> Any:
+        raise exception(errc.invalid, f"{calling_site()}: a {type(self).__name__} can be indexed only in a kernel")
+
+    def set_on_host(self, key: Any, value: Any) -> None:
+        self.get_on_host(key)
+
+    @property
+    def dtype(self) -> DType:
+        return self.storage.dtype
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> Any:
+        """An attribute, as in NumPy. Accessors make it a method, as in SYCL."""
+        return prod(self.shape)
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def get_range(self) -> ranges.range:
+        return ranges.range(self.shape)
+
+    def byte_size(self) -> int:
+        return prod(self.shape) * self.storage.dtype.itemsize
+
+    def empty(self) -> bool:
+        return prod(self.shape) == 0
+
+    def flattened(self) -> Array:
+        """The elements that a pointer to this array may reach. A ranged accessor's pointer is to its whole buffer."""
+        if self.pitch is None:
+            return Array(self.storage, (prod(self.shape),), self.offset, None, self.access)
+        return Array(self.storage, (prod(self.pitch),), None, None, self.access)
+
+    def get_multi_ptr(self, decorated: object = None) -> Any:
+        return library("pointers").multi_ptr(self)
+
+    get_pointer = get_multi_ptr
+
+    def __add__(self, count: int) -> Any:
+        return self.get_multi_ptr() + count
+
+    __radd__ = __add__
