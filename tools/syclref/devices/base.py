@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from syclref.errors import errc, exception
 from syclref.ir.nodes import Kernel
 from syclref.ir.types import DType, Storage, address_space
 from syclref.sites import Site
@@ -55,8 +56,13 @@ class Allocation(Storage):
         self.kind = kind
         self.site = site
         self.freed_at: Site | None = None
+        self.owner: Any = None  # The API's: a context, or a buffer's contents.
         self.address = 0
         self.host_bytes: NDArray[np.uint8] | None = None  # None if the host cannot reach them
+
+    def export(self, protocol: str, offset: int, shape: tuple[int, ...], dtype: DType) -> dict[str, Any]:
+        """An array interface, such as `__cuda_array_interface__`, for the contiguous elements from a byte on."""
+        raise AttributeError(f"memory on this device has no {protocol}")
 
 
 class Span(NamedTuple):
@@ -71,9 +77,12 @@ class Command(Protocol):
     """A submission. The API hands commands to the device in an order that respects their dependencies."""
 
     site: Site
-    awaited: bool  # The host knows that it is complete, so all that the host does from now on comes after it.
 
-    def follows(self, earlier: Command) -> bool:
+    @property
+    def awaited(self) -> bool:
+        """The host knows that it is complete, so all that the host does from now on comes after it."""
+
+    def follows(self, earlier: Any) -> bool:
         """Whether events, accessors, an in-order queue or a wait put it after the other. Takes constant time."""
 
 
@@ -109,6 +118,8 @@ class Device(ABC):
     name: str
     traits: Traits
     runs_python = False
+    poisoned = False  # A fault has made the device useless to this process.
+    poisoned = False  # After a failure from which this process cannot recover.
 
     @abstractmethod
     def allocate(self, dtype: DType, shape: tuple[int, ...], kind: AllocationKind, site: Site) -> Allocation:
@@ -127,6 +138,10 @@ class Device(ABC):
 
     @abstractmethod
     def finish(self) -> None: ...
+
+    def adopt(self, array: Any, site: Site) -> Allocation:
+        """The memory of another library's contiguous array on this device, which the allocation keeps alive."""
+        raise exception(errc.invalid, f"{site}: the {self.name} device shares memory with no other library")
 
     def note_host_access(  # noqa: B027
         self,

@@ -1,0 +1,115 @@
+"""Loading PTX with the CUDA driver, and launching it."""
+
+from __future__ import annotations
+
+import ctypes
+import struct
+from functools import lru_cache
+from itertools import product
+from typing import TYPE_CHECKING, Any
+
+from cuda.bindings import driver
+
+from syclref.codegen.offload import Geometry
+from syclref.codegen.ptx import WARP_SIZE, PtxEmitter
+from syclref.devices.base import Invocation, KernelTraits
+from syclref.devices.offload.executable import OffloadExecutable
+from syclref.errors import errc, exception
+from syclref.ir.nodes import Kernel
+
+if TYPE_CHECKING:
+    from syclref.devices.cuda.device import CudaDevice
+
+__tracebackhide__ = True
+
+_RANGE_BLOCK = 256  # the work-items in a block of a launch that names no work-group size
+
+
+class CudaExecutable(OffloadExecutable):
+    def __init__(self, device: CudaDevice, kernel: Kernel) -> None:
+        self.device = device
+        self._largest_grid = device.largest_grid[-kernel.launch.dimensions :]
+        super().__init__(device, kernel)
+
+    def load(self, variant: Kernel, small_launch: bool, earlier: KernelTraits | None) -> KernelTraits:
+        device = self.device
+        if self.static_local_bytes > device.traits.local_mem_size:
+            # The driver would refuse to build it. It is for the launch to refuse, with the amounts.
+            size = device.traits.max_work_group_size
+            return KernelTraits(size, WARP_SIZE, 0, size // WARP_SIZE, WARP_SIZE, self.static_local_bytes)
+        program = PtxEmitter(variant, self.signature, small_launch, earlier and earlier.work_group_size).compile(opt=2)
+        status, module = device.attempt(driver.cuModuleLoadData, program.binary + b"\0")
+        if status == driver.CUresult.CUDA_ERROR_INVALID_PTX:
+            raise exception(errc.build, f"the driver of {device.name} cannot build {variant.name}")
+        if status:
+            raise device.failure(status)
+        device.release_with(self, driver.cuModuleUnload, module)
+        self._function = device.call(driver.cuModuleGetFunction, module, program.entry.encode())
+        self._settings = program.settings
+        self._prepare_parameters(len(self.signature.global_memory) + len(self.signature.scalars) + len(self._settings))
+        size, static = self._attribute("MAX_THREADS_PER_BLOCK"), self._attribute("SHARED_SIZE_BYTES")
+        if self.signature.local_memory:
+            # The driver pads between the two kinds, and needs leave to go past its usual limit by that much.
+            limit = driver.CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
+            room = device.attribute("MAX_SHARED_MEMORY_PER_BLOCK_OPTIN") - static
+            device.call(driver.cuFuncSetAttribute, self._function, limit, min(room, device.traits.local_mem_size))
+        private = self._attribute("LOCAL_SIZE_BYTES")
+        return KernelTraits(size, min(size, WARP_SIZE), private, -(-size // WARP_SIZE), WARP_SIZE, static)
+
+    def _attribute(self, name: str) -> int:
+        attribute = driver.CUfunction_attribute[f"CU_FUNC_ATTRIBUTE_{name}"]
+        return int(self.device.call(driver.cuFuncGetAttribute, attribute, self._function))
+
+    def _prepare_parameters(self, count: int) -> None:
+        """The driver takes the address of each word, and has copied them all when the launch returns."""
+        self._pack = struct.Struct(f"{count}q").pack_into
+        self._words = (ctypes.c_int64 * count)()
+        first = ctypes.addressof(self._words)
+        self._addresses = (ctypes.c_void_p * count)(*range(first, first + 8 * count, 8))
+        self._parameters = ctypes.addressof(self._addresses) if count else 0
+
+    def geometry(self, invocation: Invocation, local_offsets: tuple[int, ...]) -> tuple[Geometry, bool]:
+        most = min(self.traits.work_group_size, _RANGE_BLOCK)
+        return _geometry(invocation.global_range, invocation.local_range, local_offsets, most, self._largest_grid)
+
+    def launch(self, memories: list[Any], words: list[int], geometry: Geometry, local_bytes: int) -> None:
+        fixed = [allocation.address for allocation in memories] + words
+        for piece, sizes in _pieces(geometry, self._largest_grid):
+            self._pack(self._words, 0, *fixed, *[getattr(piece, field)[index] for field, index in self._settings])
+            self.device.call(
+                driver.cuLaunchKernel, self._function, *sizes, local_bytes, self.device.stream, self._parameters, 0
+            )
+
+
+@lru_cache(maxsize=256)
+def _geometry(
+    global_range: tuple[int, ...],
+    local_range: tuple[int, ...] | None,
+    local_offsets: tuple[int, ...],
+    most_work_items: int,
+    largest_grid: tuple[int, ...],
+) -> tuple[Geometry, bool]:
+    block = local_range or _block_for(global_range, most_work_items)
+    groups = tuple(-(-extent // size) for extent, size in zip(global_range, block, strict=True))
+    return Geometry(global_range, block, local_offsets, groups), all(map(int.__le__, groups, largest_grid))
+
+
+def _block_for(global_range: tuple[int, ...], room: int) -> tuple[int, ...]:
+    """Rows as long as they can be, since neighbours in a row usually touch neighbouring memory."""
+    block: list[int] = []
+    for extent, limit in zip(global_range[::-1], (room, room, 64), strict=False):
+        block.insert(0, min(1 << (extent - 1).bit_length(), room, limit))
+        room //= block[0]
+    return tuple(block)
+
+
+@lru_cache(maxsize=256)
+def _pieces(geometry: Geometry, largest_grid: tuple[int, ...]) -> list[tuple[Geometry, tuple[int, ...]]]:
+    """Launches that the hardware can make, each with its grid and block as x, y and z."""
+    starts = [range(0, count, most) for count, most in zip(geometry.group_range, largest_grid, strict=True)]
+    pieces = []
+    for first in product(*starts):
+        grid = [min(whole.stop - start, whole.step) for start, whole in zip(first, starts, strict=True)]
+        sizes = (*grid[::-1], 1, 1)[:3] + (*geometry.local_range[::-1], 1, 1)[:3]
+        pieces.append((geometry._replace(first_group=first), sizes))
+    return pieces

@@ -1,0 +1,84 @@
+"""The `dpctl` device: finding Intel's drivers, and choosing among their devices."""
+
+from __future__ import annotations
+
+import os
+import sys
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from syclref.devices.base import Device
+from syclref.errors import DeviceUnavailable
+
+_BACKENDS = ("level_zero", "opencl")  # dpctl loads SPIR-V on these alone.
+_INSTALL_DRIVER = "Install Intel's GPU driver, or run `pip install 'syclspec[dpctl-cpu]'` to use the CPU"
+
+
+def device_names() -> list[str]:
+    return [f"dpctl:{device.filter_string}" for device in _usable_devices()]
+
+
+def open_device(option: str | None) -> Device:
+    dpctl, usable = _import_dpctl(), _usable_devices()
+    try:
+        device = dpctl.SyclDevice(option) if option else usable[0]
+    except dpctl.SyclDeviceCreationError:
+        device = None
+    if device not in usable:
+        raise DeviceUnavailable(f"dpctl has no device that matches {option!r}", f"Use {' or '.join(device_names())}")
+    # dpnp's arrays are on this queue unless they name another, and it computes only with those that share one.
+    return wrap_queue(dpctl.get_device_cached_queue(device))
+
+
+@cache
+def wrap_queue(sycl_queue: Any) -> Device:
+    """The device whose commands go to a `dpctl.SyclQueue`."""
+    if not _is_usable(sycl_queue.sycl_device):
+        cause = f"dpctl cannot run kernels on {sycl_queue.sycl_device.name}"
+        raise DeviceUnavailable(cause, "Use a Level Zero or OpenCL device that has USM")
+    from syclref.devices.dpctl.device import DpctlDevice
+
+    return DpctlDevice(sycl_queue)
+
+
+def _is_usable(device: Any) -> bool:
+    return device.backend.name in _BACKENDS and bool(device.has_aspect_usm_device_allocations)
+
+
+def _usable_devices() -> list[Any]:
+    """GPUs first, and Level Zero before OpenCL."""
+    devices = [device for device in _import_dpctl().get_devices() if _is_usable(device)]
+    if not devices:
+        raise DeviceUnavailable("dpctl finds no Level Zero or OpenCL device", _INSTALL_DRIVER)
+    return sorted(devices, key=lambda device: (not device.is_gpu, _BACKENDS.index(device.backend.name)))
+
+
+@cache
+def _import_dpctl() -> Any:
+    announce_cpu_driver()
+    try:
+        import dpctl
+    except ImportError as error:
+        cause = "dpctl is not installed" if error.name == "dpctl" else f"dpctl cannot be imported ({error})"
+        cure = "Run `pip install 'syclspec[dpctl]'` for an Intel GPU, or 'syclspec[dpctl-cpu]' for the CPU"
+        raise DeviceUnavailable(cause, cure) from None
+    return dpctl
+
+
+def announce_cpu_driver() -> None:
+    """Name the CPU driver to the OpenCL loader, since its wheel registers it under a path that does not exist.
+
+    The loader reads the variable once, when the process first asks for a device.
+    """
+    known = [name for name in os.environ.get("OCL_ICD_FILENAMES", "").split(os.pathsep) if name]
+    library = "intelocl64.dll" if sys.platform == "win32" else "libintelocl.so"
+    if any(Path(name).name == library for name in known):
+        return
+    try:
+        files = metadata.files("intel-opencl-rt") or []
+    except metadata.PackageNotFoundError:
+        return
+    drivers = [str(Path(file.locate()).resolve()) for file in files if file.name == library]
+    os.environ["OCL_ICD_FILENAMES"] = os.pathsep.join(known + drivers)

@@ -1,0 +1,143 @@
+"""Memory and commands on a `dpctl.SyclQueue`."""
+
+from __future__ import annotations
+
+import atexit
+from math import prod
+from types import SimpleNamespace
+from typing import Any
+
+import dpctl
+import dpctl.memory
+import numpy as np
+
+from syclref.devices.base import Allocation, AllocationKind, Executable, Span, Traits
+from syclref.devices.dpctl.executable import DpctlExecutable
+from syclref.devices.offload.device import Bytes, OffloadDevice, describe_array, foreign_interface, length
+from syclref.errors import errc, exception
+from syclref.ir.nodes import Kernel
+from syclref.ir.types import DType
+from syclref.sites import Site
+
+__tracebackhide__ = True
+
+_PROTOCOL = "__sycl_usm_array_interface__"
+_BYTE = np.dtype(np.uint8)
+_MEMORY_TYPES = {
+    AllocationKind.host: dpctl.memory.MemoryUSMHost,
+    AllocationKind.device: dpctl.memory.MemoryUSMDevice,
+    AllocationKind.shared: dpctl.memory.MemoryUSMShared,
+}
+_ASPECTS = (
+    *("cpu", "gpu", "accelerator", "custom", "emulated", "fp16", "fp64", "atomic64", "queue_profiling"),
+    *(f"usm_{kind}_allocations" for kind in ("device", "host", "shared", "atomic_host", "atomic_shared")),
+)
+
+
+class UsmAllocation(Allocation):
+    def __init__(self, device: DpctlDevice, memory: Any, dtype: DType, shape: tuple[int, ...], site: Site) -> None:
+        super().__init__(dtype, shape, AllocationKind(memory.get_usm_type()), site)
+        self.device = device
+        self.memory = memory
+        self.address = memory.__sycl_usm_array_interface__["data"][0]
+        if self.kind is not AllocationKind.device:
+            self.host_bytes = np.frombuffer(memory, np.uint8, self.nbytes)
+
+    def export(self, protocol: str, offset: int, shape: tuple[int, ...], dtype: DType) -> dict[str, Any]:
+        if protocol != _PROTOCOL:
+            return super().export(protocol, offset, shape, dtype)
+        self.device.drain()
+        return self._interface(offset, shape, dtype)
+
+    def _interface(self, offset: int, shape: tuple[int, ...], dtype: DType) -> dict[str, Any]:
+        writable, queue = True, self.device.sycl_queue
+        return {
+            **describe_array(shape, dtype),
+            "data": (self.address + offset, writable),
+            "version": 1,
+            "syclobj": queue,
+        }
+
+    def part(self, start: int, stop: int) -> Any:
+        """dpctl takes no address, only memory objects."""
+        if start == 0:
+            return self.memory
+        return dpctl.memory.as_usm_memory(
+            SimpleNamespace(**{_PROTOCOL: self._interface(start, (stop - start,), _BYTE)})
+        )
+
+
+class DpctlDevice(OffloadDevice):
+    def __init__(self, sycl_queue: Any) -> None:
+        super().__init__()
+        self.sycl_queue = sycl_queue
+        self._latest: list[Any] = []
+        device = sycl_queue.sycl_device
+        self.name = f"dpctl:{(device.parent_device or device).filter_string}"
+        self.traits = Traits(
+            hardware=device.name.strip(),
+            vendor=device.vendor,
+            driver=f"{device.sycl_platform.name} {device.driver_version}, dpctl {dpctl.__version__}",
+            device_type=device.device_type.name,
+            aspects=frozenset(name for name in _ASPECTS if getattr(device, f"has_aspect_{name}")),
+            max_compute_units=device.max_compute_units,
+            max_work_group_size=device.max_work_group_size,
+            max_work_item_sizes=device.max_work_item_sizes3d,
+            sub_group_sizes=tuple(sorted(device.sub_group_sizes)),
+            local_mem_size=device.local_mem_size,
+            global_mem_size=device.global_mem_size,
+            max_mem_alloc_size=device.max_mem_alloc_size,
+        )
+        atexit.register(self.drain)
+
+    def build(self, kernel: Kernel) -> Executable:
+        return DpctlExecutable(self, kernel)
+
+    def try_allocate(self, dtype: DType, shape: tuple[int, ...], kind: AllocationKind, site: Site) -> Allocation | None:
+        if f"usm_{kind}_allocations" not in self.traits.aspects:
+            raise exception(errc.feature_not_supported, f"{site}: {self.name} has no {kind} USM")
+        try:
+            memory = _MEMORY_TYPES[kind](max(prod(shape) * dtype.itemsize, 1), queue=self.sycl_queue)
+        except dpctl.memory.USMAllocationError:
+            return None
+        return UsmAllocation(self, memory, dtype, shape, site)
+
+    def adopt(self, array: Any, site: Site) -> Allocation:
+        interface, dtype = foreign_interface(array, _PROTOCOL, site, stride_unit_is_element=True)
+        shape = tuple(interface["shape"])
+        if not interface["data"][1]:
+            raise exception(errc.invalid, f"{site}: the array is read-only, and a kernel could write to it")
+        if not prod(shape):
+            return self.allocate(dtype, shape, AllocationKind.device, site)
+        memory = dpctl.memory.as_usm_memory(array)
+        if memory.sycl_context != self.sycl_queue.sycl_context or memory.sycl_device != self.sycl_queue.sycl_device:
+            raise exception(errc.invalid, f"{site}: the array belongs to another context or device than this queue")
+        memory.sycl_queue.wait()
+        return UsmAllocation(self, memory, dtype, shape, site)
+
+    def start_copy(self, target: Bytes, source: Bytes) -> None:
+        event = self.sycl_queue.memcpy_async(_operand(target), _operand(source), length(source), self._latest)
+        self._note(event)
+
+    def submit(self, kernel: Any, arguments: list[Any], global_range: list[int], local_range: list[int] | None) -> None:
+        try:
+            event = self.sycl_queue.submit_async(kernel, arguments, global_range, local_range, self._latest)
+        except dpctl.SyclKernelSubmitError:
+            raise exception(errc.runtime, f"the driver of {self.name} refused to launch the kernel") from None
+        self._note(event)
+
+    def _note(self, event: Any) -> None:
+        """Each command waits for the one before, whether or not the queue is in order."""
+        self._latest = [event]
+
+    def wait(self) -> None:
+        for event in self._latest:
+            event.wait()
+        self._latest = []
+
+
+def _operand(memory: Bytes) -> Any:
+    if not isinstance(memory, Span):
+        return memory
+    assert isinstance(memory.allocation, UsmAllocation)
+    return memory.allocation.part(memory.start, memory.stop)
