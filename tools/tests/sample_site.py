@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 from bs4 import BeautifulSoup
-
 from syclspec.readers import read_documents
 from syclspec.results import LOCAL, Device, DeviceResults, Fingerprints, Language, Outcome, Result, record, relative
 from syclspec.site.build import build

@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
-Folder = Annotated[Path, typer.Argument(metavar="[DIR]", help="The folder of documents. It needs no conf.py.")]
-Out = Annotated[Path | None, typer.Option("--out", "-o", help="Where the site goes. Default: build/site.")]
-Root = Annotated[Path | None, typer.Option(help="The folder that includes may not leave.")]
+from syclspec.cli._running import Root
+from syclspec.cli._site import Folder
+
+Out = Annotated[Path | None, typer.Option("--out", "-o", metavar="OUT", help="The site's folder. Default: build/site.")]
 
 
 def build(folder: Folder = Path(), out: Out = None, root: Root = None) -> None:

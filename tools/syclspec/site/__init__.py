@@ -12,7 +12,7 @@ from sphinx.util import logging
 from sphinx.util.typing import ExtensionMetadata
 
 from syclspec.settings import find_root
-from syclspec.site import confine, replay, rst
+from syclspec.site import confine, markup, replay, rst
 from syclspec.site.annotate import Annotate
 from syclspec.site.domain import RequirementRole, SpecDomain
 from syclspec.site.formulas import use_mathml
@@ -30,10 +30,11 @@ _HERE = Path(__file__).parent
 def setup(app: Sphinx) -> ExtensionMetadata:
     app.add_config_value("syclspec_root", None, "env", types=[str, type(_HERE), type(None)])
     app.setup_extension("sphinx_design")
-    if (_HERE / "asciidoc" / "__init__.py").exists():  # TEMPORARY
-        app.setup_extension("syclspec.site.asciidoc")
+    app.setup_extension("syclspec.site.asciidoc")
     app.add_domain(SpecDomain)
     app.add_role("req", RequirementRole(warn_dangling=True))
+    for node in (markup.HeaderNode, markup.RequirementNode, markup.ExampleNode, markup.FormsNode):
+        app.add_node(node)
     app.add_node(Panel, html=(visit_panel, None))
     app.add_node(LinkedListing, html=(visit_listing, depart_listing))
     app.add_transform(Sanitise)

@@ -9,11 +9,16 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from html import escape
 from pathlib import Path
 from typing import Any
 
+from docutils import nodes
 from sphinx.application import Sphinx
+from sphinx.builders.html import StandaloneHTMLBuilder
 from sphinx.errors import SphinxError
+from sphinx.util import logging
+from sphinx.util.console import nocolor
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
 from syclspec.errors import UsageError
@@ -21,6 +26,8 @@ from syclspec.readers import find_documents
 from syclspec.settings import find_root
 from syclspec.site.domain import SpecDomain
 from syclspec.site.sources import sources_of
+
+logger = logging.getLogger(__name__)
 
 DEFAULT_OUT = Path("build/site")
 
@@ -37,9 +44,20 @@ class Report:
         return f"site: {home} ({self.pages} document{'s' * (self.pages != 1)}{unread})"
 
 
+class _Builder(StandaloneHTMLBuilder):
+    def write_doc(self, docname: str, doctree: nodes.document) -> None:
+        """A page that fails is left out, and so tried again. Sphinx would drop a whole batch, at times in silence."""
+        try:
+            super().write_doc(docname, doctree)
+        except Exception as error:
+            self.get_output_path(docname).unlink(missing_ok=True)
+            logger.error("cannot write this page: %r", error, location=docname)
+
+
 class _Application(Sphinx):
     def preload_builder(self, name: str) -> None:
         self.setup_extension("syclspec.site")  # A `conf.py` need not list it.
+        self.add_builder(_Builder, override=True)
         super().preload_builder(name)
 
 
@@ -63,6 +81,8 @@ def prepared(source: Path, out: Path | None, root: Path | None, *, quiet: bool) 
     overrides: dict[str, Any] = {} if confdir else _defaults(source)
     if root:
         overrides["syclspec_root"] = str(its_root)
+    if not sys.stderr.isatty():
+        nocolor()
     try:
         # Without a folder of ours here, docutils would obey a `docutils.conf` in the working folder.
         with patch_docutils(confdir or Path(__file__).parent), docutils_namespace():
@@ -93,10 +113,15 @@ def run(app: Sphinx) -> Report:
         gc.set_threshold(*thresholds)
     pages = SpecDomain.of(app.env).pages.values()
     return Report(
-        home=Path(app.outdir, f"{app.config.root_doc}.html"),
+        home=_page(app, app.config.root_doc),
         pages=len(pages) - sources.lacks_home,
-        unreadable=len(sources.refused) + sum(page.refused for page in pages),
+        unreadable=len(sources.refused) + sum(page.refused or not _page(app, page.docname).exists() for page in pages),
     )
+
+
+def _page(app: Sphinx, docname: str) -> Path:
+    assert isinstance(app.builder, _Builder)
+    return app.builder.get_output_path(docname)
 
 
 def _explain(error: SphinxError, conf: Path) -> str:
@@ -111,7 +136,7 @@ def _explain(error: SphinxError, conf: Path) -> str:
 def _defaults(source: Path) -> dict[str, Any]:
     return {
         "project": source.name,
-        "html_title": source.name,
+        "html_title": escape(source.name),
         "html_theme": "syclspec",
         "html_copy_source": False,
         "html_show_copyright": False,

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from glob import glob
-from os.path import relpath
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -13,6 +13,7 @@ from docutils.parsers.rst.directives import choice, misc, parser_name, path
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.directives import code, other, patches
+from sphinx.environment import BuildEnvironment
 from sphinx.transforms import SphinxTransform
 from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
@@ -22,6 +23,8 @@ from syclspec.readers.rst.includes import MAX_INCLUDES
 from syclspec.readers.source import MAX_BYTES, Refused, check_file
 
 logger = logging.getLogger(__name__)
+
+_MISSING = "syclspec-missing"
 
 
 class _Confined(SphinxDirective):
@@ -39,13 +42,13 @@ class _Confined(SphinxDirective):
                 check_file(file, self.env.config.syclspec_root)
                 self._charge(file)
             except Refused as refusal:
-                self.env.note_reread()  # The file may be there next time.
+                _note_refused(self.env, file)
                 raise self.error(f"cannot include {file.name}: {refusal}") from None
         return super().run()
 
     def _charge(self, file: Path) -> None:
         """Files that each include the next one twice would otherwise never end."""
-        count, size = self.env.current_document.get("syclspec_included", (0, 0))
+        count, size = self.env.current_document.get("syclspec_included") or (0, 0)
         if count >= MAX_INCLUDES or size > MAX_BYTES:
             raise Refused("the document includes too much already")
         self.env.current_document["syclspec_included"] = count + 1, size + file.stat().st_size
@@ -85,7 +88,7 @@ class CsvTable(_Confined, patches.CSVTable):
         if self.options.get("file", "").startswith("/"):
             # Sphinx would take it from the file system's root if it exists there.
             file = self._from_document(self.options["file"])
-            self.options["file"] = relpath(file, Path(self.state.document.current_source or "").parent)
+            self.options["file"] = os.path.relpath(file, Path(self.state.document.current_source or "").parent)
         return super().files()
 
 
@@ -106,17 +109,31 @@ class ConfineAssets(SphinxTransform):
     def _confine(self, node: nodes.Element, name: str, text: str) -> None:
         if "://" in name:
             return
+        file = Path(self.env.relfn2path(name.replace("\0", ""))[1])
         try:
-            file = self.env.relfn2path(name)[1]
-            for candidate in (glob(file) if name.endswith(".*") else []) or [file]:  # noqa: PTH207 (as Sphinx does)
+            for candidate in (glob(str(file)) if name.endswith(".*") else []) or [str(file)]:  # noqa: PTH207
                 check_file(Path(candidate), self.config.syclspec_root)
         except Refused as refusal:
             logger.warning("cannot use %s: %s", name, refusal, location=node)
-            self.env.note_reread()
+            _note_refused(self.env, file)
             node.replace_self(nodes.inline(text=text, classes=["spec-missing"]))
 
 
+def _note_refused(env: BuildEnvironment, file: Path) -> None:
+    """As a dependency, a missing file would have the page read again at every build."""
+    if os.access(file, os.F_OK):
+        env.note_dependency(file)
+    else:
+        env.metadata[env.docname].setdefault(_MISSING, []).append(file)
+
+
+def _pages_whose_files_appeared(app: Sphinx, env: BuildEnvironment, *changes: object) -> list[str]:
+    missing = {docname: noted.get(_MISSING, ()) for docname, noted in env.metadata.items()}
+    return [docname for docname, files in missing.items() if any(os.access(file, os.F_OK) for file in files)]
+
+
 def setup(app: Sphinx) -> None:
+    app.connect("env-get-outdated", _pages_whose_files_appeared)
     app.add_transform(ConfineAssets)
     for name, directive in {
         "include": Include,

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from docutils import nodes
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 from sphinx.builders import Builder
+from sphinx.jinja2glue import BuiltinTemplateLoader
 from sphinx.writers.html5 import HTML5Translator
 
 from syclspec.site import markup
@@ -42,6 +44,15 @@ def templates() -> Environment:
     )
     environment.filters["breakable"] = _breakable
     return environment
+
+
+def cache_templates(builder: Builder) -> None:
+    """Compiling the templates is most of the work of a small rebuild."""
+    folder = Path(builder.doctreedir, ".templates")
+    folder.mkdir(parents=True, exist_ok=True)
+    compiled = templates().bytecode_cache = FileSystemBytecodeCache(str(folder))
+    if isinstance(theme := getattr(builder, "templates", None), BuiltinTemplateLoader):
+        theme.environment.bytecode_cache = compiled
 
 
 class Renderer:

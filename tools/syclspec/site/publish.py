@@ -16,7 +16,7 @@ from syclspec.site import overview
 from syclspec.site.domain import SpecDomain
 from syclspec.site.names import link_code
 from syclspec.site.navigation import write_navigation
-from syclspec.site.panels import Renderer, add_panels
+from syclspec.site.panels import Renderer, add_panels, cache_templates
 from syclspec.site.view import Views
 
 
@@ -29,6 +29,7 @@ class Publisher:
         self._digests: dict[str, str] = {}
         self._written: dict[str, str] = {}
         self._views: Views
+        cache_templates(builder)
         app.connect("env-get-outdated", self._delete_removed)
         app.connect("env-get-updated", self._changed_pages)
         app.connect("doctree-resolved", self._decorate)

@@ -32,7 +32,7 @@ sycl_ext_acme_plain
 Halving
 -------
 
-*Returns:* Half of it.
+- *Returns:* Half of it.
 
 *Throws:*
 

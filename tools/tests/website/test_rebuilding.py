@@ -5,7 +5,6 @@ import sys
 
 import pytest
 from sample_site import NAME, SPEC, Project, text_of
-
 from syclspec.errors import UsageError
 from syclspec.site.build import build
 
@@ -60,6 +59,15 @@ def test_a_page_follows_the_declarations_of_another(project):
     assert NAME not in (project.out / "_static" / "syclspec-pages.js").read_text()
 
 
+def test_a_page_is_read_again_once_its_missing_file_is_there(project):
+    project.write("other.rst", f"{OTHER}\n.. include:: part.txt\n")
+    project.build()
+    assert rebuild(project) == []
+    project.write("part.txt", "At last.")
+    assert rebuild(project) == ["other"]
+    assert "At last." in text_of(project.page("other"))
+
+
 def test_a_page_does_not_hold_the_list_of_all_the_others(project):
     project.build()
     assert NAME not in str(project.page("other"))
@@ -83,6 +91,18 @@ def test_a_project_keeps_its_home_page_and_its_settings(project):
     assert text_of(project.page("index").h1).startswith("Welcome")
     assert project.page("extension-index").article.find("a", href=f"{NAME}.html")
     assert not (project.out / "other.html").exists()
+
+
+def test_a_page_that_cannot_be_written_costs_no_other(project, capsys):
+    project.write(
+        "conf.py",
+        "from docutils import nodes\n"
+        "def setup(app):\n"
+        "    app.connect('doctree-resolved', lambda app, tree, name: name == 'other' and tree.append(nodes.Element()))",
+    )
+    assert [project.build().unreadable for _ in range(2)] == [1, 1]
+    assert "other.rst: ERROR: cannot write this page" in capsys.readouterr().err
+    assert verdict(project) == "not-run"
 
 
 @pytest.mark.parametrize(

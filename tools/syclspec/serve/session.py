@@ -1,0 +1,137 @@
+"""What happens at each save: run what changed, lint, build, and tell the open pages."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Set
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from watchfiles import Change, DefaultFilter, watch
+
+from syclspec.errors import UsageError
+from syclspec.readers.discovery import FORMATS
+from syclspec.results import relative
+from syclspec.serve.server import Board, Notice, Server, State
+from syclspec.serve.workers import Builder, Job, Run
+from syclspec.serve.workspace import Workspace
+
+# A run that takes longer is not waited for: the page comes first, and again with the results.
+_PATIENCE_SECONDS = 0.6
+_SETTINGS = ("conf.py", "pyproject.toml")
+_SOURCE_SUFFIXES = (*FORMATS, *[".py", ".cpp", ".hpp", ".h", ".toml", ".json", ".md", ".html", ".css", ".js", ".svg", ".png", ".jpg", ".gif"])
+
+
+def serve(job: Job, port: int) -> None:
+    """Goes on until it is interrupted."""
+    board = Board()
+    with Server(port, job.out, board) as server, closing(Session(job, board)) as session:
+        saves = _saves(job, session.workspace)
+        next(saves)  # Watching has begun, so that no save during the first build is missed.
+        session.begin()
+        with server.answering():
+            print(f"Serving {server.url} (Ctrl-C stops)", flush=True)
+            for saved in saves:
+                if saved:
+                    session.update(saved)
+                else:
+                    session.collect_run()
+
+
+def _saves(job: Job, workspace: Workspace) -> Iterator[set[Path]]:
+    """The files that have changed, or several times a second an empty set."""
+    usual = DefaultFilter(ignore_paths=[f"{job.root / 'build'}/"])
+
+    def matters(change: Change, name: str) -> bool:
+        # A log that is written into the project must not start a build that writes to the log.
+        path = Path(name)
+        is_source = path.suffix in _SOURCE_SUFFIXES or not (path.suffix or path.is_file())
+        return usual(change, name) and path != job.root / "build" and (is_source or path in workspace.included)
+
+    beside = (job.root / "conformance", job.root / "pyproject.toml", *workspace.included)
+    watched = [job.source, *(path for path in beside if path.exists() and not path.is_relative_to(job.source))]
+    for changes in watch(*watched, watch_filter=matters, step=15, debounce=300, rust_timeout=60, yield_on_timeout=True):
+        yield {Path(name) for _, name in changes}
+
+
+class Session:
+    def __init__(self, job: Job, board: Board) -> None:
+        self._job, self._board = job, board
+        self.workspace = Workspace(job)
+        self.workspace.refresh(set())
+        self._builder: Builder | None = None
+        self._run: Run | None = None
+        self._findings: list[Notice] = []
+        self._run_errors: list[Notice] = []
+
+    def begin(self) -> None:
+        """An error in the first build ends the command. Later ones are shown on the page."""
+        self._run = Run(self._job, [self._job.source])
+        self._rebuild(lint=True)
+
+    def update(self, saved: Set[Path]) -> None:
+        if any(path.name in _SETTINGS for path in saved):
+            self._stop_builder()
+        try:
+            self._start_run(self.workspace.refresh(saved))
+            self._rebuild(lint=True)
+        except UsageError as error:
+            self._show(error)
+
+    def collect_run(self) -> None:
+        if self._run and self._run.wait(0) is not None:
+            try:
+                self._rebuild(lint=False)
+            except UsageError as error:
+                self._show(error)
+
+    def close(self) -> None:
+        self._stop_builder()
+        if self._run:
+            self._run.stop()
+
+    def _start_run(self, paths: set[Path]) -> None:
+        if not paths:
+            return
+        if self._run:
+            self._run.stop()
+            paths.update(self._run.paths)
+        present = sorted(path for path in paths if path.exists())
+        self._run = Run(self._job, present) if present else None
+
+    def _rebuild(self, *, lint: bool) -> None:
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        builder = self._builder = self._builder or Builder(self._job)
+        builder.read()
+        if lint:
+            self._findings = self.workspace.findings()
+        self._wait_for_run(deadline - time.monotonic())
+        pages = {relative(path, self._job.root): url for path, url in builder.write().items()}
+        notices = (*self._run_errors, *self.workspace.failures(), *self._findings)
+        self._post(State(str(time.time_ns()), self._run is not None, notices, pages))
+
+    def _wait_for_run(self, seconds: float) -> None:
+        if self._run and (status := self._run.wait(max(seconds, 0))) is not None:
+            run, self._run = self._run, None
+            # A test file that cannot be imported, or a device that is absent, leaves no result to show.
+            explained = status == 0 or (status == 1 and self.workspace.failures())
+            self._run_errors = [] if explained else [Notice("error", None, None, "the run did not succeed", run.output)]
+
+    def _show(self, error: UsageError) -> None:
+        self._stop_builder()
+        if self._run and self._run.wait(0) is not None:
+            self._run = None
+        self._post(replace(self._board.state, running=False, notices=(Notice("error", None, None, str(error)),)))
+
+    def _post(self, state: State) -> None:
+        known = set(self._board.state.notices)
+        self._board.post(state)
+        for notice in state.notices:
+            if notice not in known:
+                print(notice, flush=True)
+
+    def _stop_builder(self) -> None:
+        if self._builder:
+            self._builder.stop()
+            self._builder = None

@@ -1,0 +1,72 @@
+"""The served project as it was last read: what has changed, what must run again, and what is wrong."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Set
+from pathlib import Path
+
+from syclspec.lint import lint_documents
+from syclspec.model import Document
+from syclspec.readers import find_documents, read_document
+from syclspec.results import Fingerprints, Matrix, Result, Verdict, relative
+from syclspec.serve.server import Notice
+from syclspec.serve.workers import Job
+
+
+class Workspace:
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._documents: dict[Path, Document] = {}
+        self._examples: dict[Path, list[tuple[str, str]]] = {}
+
+    @property
+    def included(self) -> set[Path]:
+        return {path for document in self._documents.values() for path in document.includes}
+
+    def refresh(self, saved: Set[Path]) -> set[Path]:
+        """Reads what has changed. Returns the documents and the test files that may have something to run again."""
+        root, known = self._job.root, self._documents
+        self._documents = {
+            path: known[path]
+            if path in known and saved.isdisjoint((path, *known[path].includes))
+            else read_document(path, root)
+            for path in find_documents([self._job.source])
+        }
+        hashes, before = Fingerprints(root), self._examples
+        self._examples = {
+            path: [(example.id, hashes.example(document, example)) for example in document.examples]
+            for path, document in self._documents.items()
+        }
+        edited = {path for path, examples in self._examples.items() if examples and examples != before.get(path)}
+        return edited if saved <= self._documents.keys() else edited | self._tests_to_run(saved)
+
+    def findings(self) -> list[Notice]:
+        root = self._job.root
+        return [
+            Notice(found.severity, relative(found.path, root), found.line, f"{found.rule}: {found.message}")
+            for found in lint_documents(self._documents.values(), root)
+        ]
+
+    def failures(self) -> list[Notice]:
+        return [
+            Notice("failed", result.path, result.line, f"{result.id.partition('::')[2]} on {device}", result.message)
+            for device, result in self._results(Verdict.FAILED)
+        ]
+
+    def _tests_to_run(self, saved: Set[Path]) -> set[Path]:
+        stale = {self._job.root / result.path for _, result in self._results(Verdict.STALE) if result.is_test}
+        in_suite = {path for path in saved if path.suffix == ".cpp" and "conformance" in path.parts}
+        return stale | in_suite | {path for path in saved if path.match("test_*.py")}
+
+    def _results(self, verdict: Verdict) -> Iterator[tuple[str, Result]]:
+        """Those with that verdict on the kinds of device that are served."""
+        matrix = Matrix.load(self._job.root, self._documents.values())
+        kinds = {name.partition(":")[0] for name in self._job.devices}
+        served = [device for device in matrix.devices if device.name.partition(":")[0] in kinds]
+        checks = [(device, check) for device in served for check in matrix.tests(device)]
+        for document in self._documents.values():
+            for example in document.examples:
+                checks += matrix.example(document, example).items()
+        for device, check in checks:
+            if check.result and check.verdict is verdict and device in served:
+                yield device.name, check.result
