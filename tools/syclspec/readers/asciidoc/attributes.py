@@ -1,6 +1,8 @@
 """Document attributes: their values, and the expansion of `{name}`."""
 
+import os
 import re
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -29,8 +31,8 @@ _DEFAULTS = {
     "doctype": "article", "example-caption": "Example", "figure-caption": "Figure", "filetype": "html",
     "filetype-html": "", "outfilesuffix": ".html", "sectids": "", "section-refsig": "Section", "table-caption": "Table",
 }  # fmt: skip
-# Asciidoctor takes these from the clock. They are left as written, so that a page does not change by itself.
-_DATES = frozenset(f"{of}{part}" for of in ("doc", "local") for part in ("date", "time", "datetime", "year"))
+_DATE_PARTS = {"date": "%Y-%m-%d", "time": "%H:%M:%S UTC", "datetime": "%Y-%m-%d %H:%M:%S UTC", "year": "%Y"}
+_DATES = {f"{of}{part}": pattern for of in ("doc", "local") for part, pattern in _DATE_PARTS.items()}
 _SYNONYMS = {"numbered": "sectnums", "hardbreaks": "hardbreaks-option"}
 
 
@@ -45,6 +47,7 @@ class Attributes:
         own = {"docname": path.stem, "docfilesuffix": path.suffix, "docdir": ".", "docfile": path.name}
         self.values = {**(inherited or _DEFAULTS), **own, **locked}
         self.missing: set[str] = set()
+        self._path = path
         self._locked = locked
         self._expanded = 0
         self._first_offset = self.number("leveloffset")
@@ -124,7 +127,10 @@ class Attributes:
     def _look_up(self, written: str) -> str | None:
         name = written.lower()
         value = self.values.get(name, _CHARACTERS.get(name))
-        if value is None and name not in _DATES:
+        if value is None and name in _DATES:
+            moment = self._path.stat().st_mtime if name.startswith("doc") else time.time()
+            return time.strftime(_DATES[name], time.gmtime(float(os.environ.get("SOURCE_DATE_EPOCH") or moment)))
+        if value is None:
             self.missing.add(written)
         return value
 

@@ -123,7 +123,7 @@ class BlockParser:
     def _delimited(self, cursor: Cursor, opener: Line, meta: Meta, kind: str) -> Block | None:
         if kind == "fenced":
             language = opener.text[3:].partition(",")[0].strip() or meta.attributes.get("2", "")
-            kind, meta = "source", replace(meta, attributes={**meta.attributes, "2": language})
+            kind, meta = "source", replace(meta, style="source", attributes={**meta.attributes, "2": language})
         elif meta.style in _STYLES.get(kind, ()):
             kind = meta.style
         lines = read_fenced(self.context, cursor, opener, in_comment=kind == "comment")

@@ -13,8 +13,6 @@ from syclspec.readers.asciidoc.tree import Meta, Target, Text
 
 _ANCHORS = marks_of(Kind.ANCHOR)
 _CODE_OR_REFERENCE = re.compile(r"`|\{([^\W\d][\w-]*+)\}")
-# In code, braces after one of these are an initialiser or a subscript: `range<1>{n}`, `x_{i}`.
-_BEFORE_INITIALISER = re.compile(r"[\w>^]")
 
 
 class LimitExceeded(Exception):
@@ -104,13 +102,22 @@ class Context:
             initialisers = set()
             for match in _CODE_OR_REFERENCE.finditer(line):
                 quoted ^= match[1] is None
-                if (quoted or in_code) and match.start() and _BEFORE_INITIALISER.match(line, match.start() - 1):
+                if (quoted or in_code) and _is_initialiser(match):
                     initialisers.add(match[1])
             # The source is searched, since a reference in a link's target is not among the words.
             for name in dict.fromkeys(_CODE_OR_REFERENCE.findall(written.text)):
                 if name in missing and name not in initialisers:
                     message = f"the attribute {{{name}}} is not defined; write \\{{{name}}} if you mean the braces"
                     self.report(text.position(row), "undefined-attribute", message)
+
+
+def _is_initialiser(braces: re.Match[str]) -> bool:
+    """In code, braces hold an initialiser, as in `f({n})`, unless they start the code or a word."""
+    before, after = (
+        braces.string[max(braces.start() - 1, 0) : braces.start()],
+        braces.string[braces.end() : braces.end() + 1],
+    )
+    return before != "`" and not after.isalnum()
 
 
 def plain_text(position: Position, words: str) -> Text | None:

@@ -17,9 +17,8 @@ _ONE_LINE = re.compile(r"(={1,6}|#{1,6})[ \t]++(.+)")
 _TRAILING_ANCHOR = re.compile(rf"({ID})(?:, *+(.+))?\]\]")
 _UNDERLINES = "=-~^+"
 _NOT_IN_ID = re.compile(r"[^ \w\-.]+")
-_UNNUMBERED = frozenset(
-    {"abstract", "acknowledgments", "bibliography", "colophon", "dedication", "glossary", "index", "preface"}
-)
+# Any other style makes a special section, such as a glossary, which has no number.
+_NUMBERED_STYLE = re.compile(r"|appendix|sect[0-9]")
 _REVISION = re.compile(r"(?:[^\d,]*+(?P<revnumber>[^,]*+),|v(?=\d))? *+(?P<revdate>[^:]*+)(?:: *+(?P<revremark>.*))?")
 
 
@@ -109,7 +108,8 @@ class Headings:
             meta = replace(meta, ids=(*meta.ids, Anchor(line.position, anchor[1])), attributes=attributes)
         text = context.text([Line(line.position, title)])
         if not meta.ids and "sectids" in context.attributes.values:
-            meta = replace(meta, ids=tuple(Anchor(line.position, name) for name in self._automatic_ids(text)))
+            ids = tuple(Anchor(line.position, name) for name in self._automatic_ids(text))
+            meta = replace(meta, ids=ids, has_automatic_ids=True)
         context.register_block(line.position, meta, text, self._short_label(level, number))
         return Heading(line.position, meta, level, text, number, discrete)
 
@@ -139,7 +139,7 @@ class Headings:
         for deeper in [deeper for deeper in self._counts if deeper > max(level, 1)]:
             del self._counts[deeper]
         if self._unnumbered_from is None or level <= self._unnumbered_from:
-            self._unnumbered_from = level if style in _UNNUMBERED else None
+            self._unnumbered_from = None if _NUMBERED_STYLE.fullmatch(style) else level
         if style == "appendix":
             number = attributes.count("appendix-number", "A")
         elif "sectnums" in attributes.values and self._unnumbered_from is None and level:

@@ -40,12 +40,11 @@ class Library:
         return self._parsed(path)[0]
 
     def links(self, path: Path) -> Links:
-        return Links(*self._parsed(path))
+        return Links(*self._parsed(path), self.tree)
 
     def _parsed(self, path: Path) -> tuple[Tree, Tree | None]:
-        """The file's tree, and that of the outermost document that includes it."""
         if path not in self._trees:
-            if book := self._book_of(path):
+            if book := self.book_of(path):
                 self._trees[path] = self._parse(path, book.included[path.resolve()], book.partial), book
             else:
                 self._trees[path] = self._parse_alone(path), None
@@ -59,7 +58,8 @@ class Library:
             self._alone[path] = self._parse(path, {}, partial=False)
         return self._alone[path]
 
-    def _book_of(self, path: Path) -> Tree | None:
+    def book_of(self, path: Path) -> Tree | None:
+        """The outermost document that includes the file."""
         # A name in an include is only a hint: the attributes in its path, and conditions, are settled by parsing.
         found = [path]
         for inner in found:

@@ -1,15 +1,18 @@
 """Works out where a document's links, cross references and images lead."""
 
+import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-import os
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from posixpath import join
 from urllib.parse import unquote
 
+from syclspec.model import Position
 from syclspec.readers.asciidoc.inline.marks import unmarked
 from syclspec.readers.asciidoc.preprocessor import URL
-from syclspec.readers.asciidoc.tree import Target, Tree
+from syclspec.readers.asciidoc.tree import Heading, Target, Text, Tree
+from syclspec.readers.source import Refused
 
 _SUFFIXES = (".adoc", ".asciidoc")
 
@@ -26,7 +29,8 @@ class Destination:
 class Links:
     """`book` is the larger document that `tree` is included in."""
 
-    def __init__(self, tree: Tree, book: Tree | None) -> None:
+    def __init__(self, tree: Tree, book: Tree | None, tree_of: Callable[[Path], Tree]) -> None:
+        self._tree_of = tree_of
         self.tree = tree
         self.book = book
 
@@ -55,12 +59,65 @@ class Links:
         return Destination(file, anchor or None)
 
     def image(self, written: str) -> str:
-        return written if is_external(written) else join(unmarked(self.tree.attributes.get("imagesdir", "")), written)
+        """The URL, or the file relative to the document. A chapter may name it as seen from its book."""
+        file = written if is_external(written) else join(unmarked(self.tree.attributes.get("imagesdir", "")), written)
+        if self.book and not is_external(file) and os.access(in_book := self.book.path.parent / file, os.F_OK):
+            return Path(os.path.relpath(in_book, self.tree.path.parent)).as_posix()
+        return file
+
+    def label(self, to: Destination) -> Text | str:
+        """The text of a cross reference that has none of its own."""
+        tree, target = self.tree, to.target
+        if to.file is not None:
+            if not to.file.endswith(_SUFFIXES):
+                return to.file
+            try:
+                tree = self._tree_of(Path(os.path.normpath(tree.path.parent / to.file)))
+            except Refused:
+                return to.file
+            target = tree.targets.get(to.anchor or "")
+        if target:
+            return self._label_of(target)
+        return f"[{to.anchor}]" if to.anchor else tree.title.text if tree.title else tree.path.stem
+
+    def numbered(self, heading: Heading) -> str:
+        """What goes before a heading's text. A chapter's sections have the numbers that they have in its book."""
+        number = self._numbers_in_book.get(heading.position, heading.number)
+        if number and heading.meta.style == "appendix":
+            word = unmarked(self.tree.attributes.get("appendix-caption", ""))
+            return f"{word} {number}: " if word else f"{number}. "
+        return f"{number}. " if number else ""
+
+    def api(self, name: str) -> Target | None:
+        """Where `[api]#name#` leads: to the block with that name in its title, or as `api-xrefs` says."""
+        return self._target(self._apis[name]) if name in self._apis else None
+
+    def _label_of(self, target: Target) -> Text | str:
+        in_book = self.book and self.book.targets.get(target.id)
+        short = in_book.short if in_book and in_book.position == target.position else target.short
+        style = self.tree.attributes.get("xrefstyle")
+        if short and style == "short":
+            return short
+        if short and style == "full" and target.label:
+            return f"{short}, \u201c{target.label.plain}\u201d"
+        return target.label or f"[{target.id}]"
 
     def _target(self, name: str) -> Target | None:
         if target := self.tree.targets.get(name) or (self.book and self.book.targets.get(name)):
             return target
         return self._by_title.get(name) if " " in name or name != name.lower() else None
+
+    @cached_property
+    def _numbers_in_book(self) -> dict[Position, str]:
+        blocks = self.book.blocks if self.book else ()
+        return {block.position: block.number for block in blocks if isinstance(block, Heading)}
+
+    @cached_property
+    def _apis(self) -> dict[str, str]:
+        listed = (pair.rpartition("=") for pair in unmarked(self.tree.attributes.get("api-xrefs", "")).split())
+        titled = (target for tree in (self.book, self.tree) if tree for target in reversed([*tree.targets.values()]))
+        defined = {one.label.plain: one.id for one in titled if one.label and "[apidef]" in one.label.lines[0].text}
+        return {**defined, **{name: anchor for name, _, anchor in listed}}
 
     @cached_property
     def _by_title(self) -> dict[str, Target]:

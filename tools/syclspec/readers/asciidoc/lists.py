@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from syclspec.model import Line
+from syclspec.model import Anchor, Line
 from syclspec.readers.asciidoc.attributes import whole_number
 from syclspec.readers.asciidoc.cursor import Cursor
+from syclspec.readers.asciidoc.inline.macros import ID
+from syclspec.readers.asciidoc.inline.marks import Kind, mark
 from syclspec.readers.asciidoc.metadata import read_meta
 from syclspec.readers.asciidoc.syntax import ATTRIBUTE_ENTRY, BLOCK_TITLE, fence_kind, is_attribute_line
-from syclspec.readers.asciidoc.tree import NO_META, Block, Item, List, ListKind, Meta, Paragraph
+from syclspec.readers.asciidoc.tree import NO_META, Block, Item, List, ListKind, Meta, Paragraph, Text
 
 if TYPE_CHECKING:
     from syclspec.readers.asciidoc.blocks import BlockParser
@@ -22,6 +24,7 @@ _ITEM = re.compile(
     r"[ \t]++"
 )
 _TERM_END = re.compile(r"(::::|:::|::|;;)(?:$|[ \t]++)")
+_LEADING_ANCHOR = re.compile(rf"\[\[({ID})\]\]")
 _NUMBERINGS = ("arabic", "loweralpha", "lowerroman", "upperalpha", "upperroman")
 _CHECKBOXES = {"[ ] ": "\u2610 ", "[x] ": "\u2611 ", "[*] ": "\u2611 "}
 
@@ -88,10 +91,10 @@ class ListReader:
     def _item(self, first: Line, marker: Marker) -> Item:
         line, terms = first, []
         if marker.kind is ListKind.DESCRIPTION:
-            terms.append(self._context.text([Line(line.position, marker.label)]))
+            terms.append(self._term(line, marker.label))
             while not marker.text and (start := self._next_item()):
                 line, marker = start
-                terms.append(self._context.text([Line(line.position, marker.label)]))
+                terms.append(self._term(line, marker.label))
         text = marker.text
         if marker.kind is ListKind.UNORDERED and text[:4] in _CHECKBOXES:
             text = _CHECKBOXES[text[:4]] + text[4:]
@@ -105,6 +108,14 @@ class ListReader:
         while self._attach(blocks):
             pass
         return Item(first.position, tuple(terms), tuple(blocks))
+
+    def _term(self, line: Line, written: str) -> Text:
+        """An anchor at the start of a term has the term for its text."""
+        if anchor := _LEADING_ANCHOR.match(written):
+            label = self._context.text([Line(line.position, written[anchor.end() :].lstrip())])
+            self._context.register([Anchor(line.position, anchor[1])], label)
+            return replace(label, source=mark(Kind.ANCHOR, anchor[1], "") + label.source)
+        return self._context.text([Line(line.position, written)])
 
     def _skip_to_description(self) -> None:
         line, blanks = self._after_blanks()

@@ -47,6 +47,7 @@ class Meta:
     attributes: Mapping[str, str] = field(default_factory=dict)
     title: Text | None = None
     caption: str = ""
+    has_automatic_ids: bool = False
 
     @property
     def id(self) -> str | None:
@@ -60,6 +61,12 @@ NO_META = Meta()
 class Block:
     position: Position
     meta: Meta
+
+    @property
+    def has_caption(self) -> bool:
+        """Whether the block's title is shown as a part of it, and not as a line above it."""
+        is_admonition = isinstance(self, Container) and self.frame is Frame.ADMONITION
+        return self.meta.title is not None and (is_admonition or isinstance(self, Verbatim | Table | Image))
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +96,11 @@ class Verbatim(Block):
     literal: bool = False
     callouts: tuple[tuple[int, int], ...] = ()
     formatted: Text | None = None
+
+    @property
+    def has_line_numbers(self) -> bool:
+        attributes = self.meta.attributes
+        return "linenums" in self.meta.options or "linenums" in attributes or attributes.get("3") == "linenums"
 
 
 class Frame(StrEnum):
@@ -164,6 +176,11 @@ class Math(Block):
     source: str
     notation: str
 
+    @property
+    def is_environment(self) -> bool:
+        """Whether LaTeX takes the source as it is, with no delimiters of display math around it."""
+        return self.source.startswith("\\begin{")
+
 
 @dataclass(frozen=True, slots=True)
 class Raw(Block):
@@ -204,3 +221,7 @@ class Tree:
     included: Mapping[Path, Mapping[str, str]]
     problems: tuple[Problem, ...]
     partial: bool
+
+    def is_latex(self, notation: str) -> bool:
+        """Whether math in this notation is LaTeX, and not AsciiMath."""
+        return (self.attributes.get("stem") if notation == "stem" else notation) in ("latexmath", "latex", "tex")

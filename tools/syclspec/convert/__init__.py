@@ -1,0 +1,37 @@
+"""Converts an AsciiDoc document to reST that renders to the same words and structure."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from syclspec.convert.blocks import BlockWriter
+from syclspec.errors import UsageError
+from syclspec.model import Format, Problem
+from syclspec.readers.asciidoc import Library
+from syclspec.readers.derive import complete
+from syclspec.readers.discovery import FORMATS
+from syclspec.readers.source import Refused
+from syclspec.settings import find_root
+
+
+@dataclass(frozen=True, slots=True)
+class Conversion:
+    """`problems` are the places where the AsciiDoc could not be read, and the reST needs a look."""
+
+    text: str
+    problems: tuple[Problem, ...]
+
+
+def to_rst(source: Path, root: Path | None = None) -> Conversion:
+    if FORMATS.get(source.suffix.lower()) is not Format.ASCIIDOC:
+        raise UsageError(f"{source}: not AsciiDoc; the name of such a file ends in .adoc or .asciidoc")
+    path = source.parent.resolve() / source.name
+    library = Library(find_root(path, root))
+    try:
+        document = complete(library.read(path))
+    except Refused as refusal:
+        raise UsageError(f"{source}:{refusal.line}: cannot read this file: {refusal}") from None
+    for problem in document.problems:
+        if problem.rule == "limit-exceeded":
+            raise UsageError(f"{problem.position}: {problem.message}")
+    lines = BlockWriter(library.links(path), document).write()
+    return Conversion("".join(f"{line}\n" for line in lines), document.problems)

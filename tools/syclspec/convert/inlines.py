@@ -1,0 +1,224 @@
+"""Writes inline elements as reST. That cannot nest them, so each run of text keeps the style that says the most."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+from operator import itemgetter
+from pathlib import PurePosixPath
+from urllib.parse import quote
+
+from syclspec.convert.layout import Lines, directive, hanging
+from syclspec.model import Document
+from syclspec.readers.asciidoc.inline.marks import Inline, Kind
+from syclspec.readers.asciidoc.links import Destination, Links
+from syclspec.readers.asciidoc.tree import Heading, Meta, Text
+from syclspec.readers.discovery import FORMATS
+
+# From the style that says the least to the one that says the most.
+_STYLES = {
+    Kind.EMPHASIS: "*{}*",
+    Kind.STRONG: "**{}**",
+    Kind.SUBSCRIPT: ":sub:`{}`",
+    Kind.SUPERSCRIPT: ":sup:`{}`",
+    Kind.KEY: ":kbd:`{}`",
+    Kind.CODE: ":literal:`{}`",
+}
+_RANK = {kind: rank for rank, kind in enumerate((None, *_STYLES))}
+_SPECIAL = re.compile(r"[\\*`|]|_(?![^\W_])|(?<=:):$|(?<= ):(?= )")
+_STARTS_BLOCK = re.compile(r"[-+=.:#/>\u2014\u2022\u2023\u2043]|\(?(?:\d+|[a-zA-Z]|[ivxlcdmIVXLCDM]+)[.)](?: |$)")
+_RULE = re.compile(r"(\W|_)\1*")
+_SPACE = re.compile(r"[^\S\n\u00a0\u2009]")
+# What may stand next to inline markup with no escaped space between.
+_MAY_PRECEDE, _MAY_FOLLOW = " \n\0-/([", " \n\0-/.,:;!?)]"
+_BREAK = "\0"
+
+
+@dataclass(frozen=True, slots=True)
+class _Markup:
+    """Finished inline markup."""
+
+    text: str
+
+
+# Text and its style, or markup and no text.
+_Run = tuple[Kind | _Markup | None, str]
+
+
+class InlineWriter:
+    """Gathers `labels`, to be written before the block that held them, and `definitions`, for the document's end."""
+
+    def __init__(self, links: Links, document: Document) -> None:
+        self._links = links
+        self._referenced = {reference.anchor for reference in document.references if reference.file is None}
+        headings = (block for block in (links.tree.title, *links.tree.blocks) if isinstance(block, Heading))
+        self._automatic = {anchor.name for one in headings if one.meta.has_automatic_ids for anchor in one.meta.ids}
+        self._labelled: set[str] = set()
+        self._footnotes: dict[str, int] = {}
+        self.labels: list[str] = []
+        self.definitions: list[Lines] = []
+        self.has_raw_html = False
+
+    def line(self, text: Text, before: str = "") -> str:
+        return _guarded(" ".join(self._write((before, *text.elements)).replace(_BREAK, " ").split("\n")).strip())
+
+    def paragraph(self, text: Text) -> Lines:
+        written = self._write(text.elements).strip(f" \n{_BREAK}")
+        if _BREAK in written:
+            return [f"| {' '.join(_stripped(part))}".rstrip() for part in written.split(_BREAK)]
+        lines = _stripped(written)
+        return [_guarded(line) if not row or _RULE.fullmatch(line) else line for row, line in enumerate(lines)]
+
+    def preformatted(self, text: Text) -> Lines:
+        return self._write(text.elements).replace(_BREAK, "").split("\n")
+
+    def note_ids(self, meta: Meta) -> None:
+        for anchor in meta.ids:
+            if not meta.has_automatic_ids or anchor.name in self._referenced:
+                self._note_label(anchor.name)
+
+    def _note_label(self, name: str) -> None:
+        if (label := self._label(name)).lower() not in self._labelled:
+            self._labelled.add(label.lower())
+            self.labels.append(
+                f".. _{label}:" if re.fullmatch(r"[^\W_][\w.-]*", label) else f".. _`{_escaped(label)}`:"
+            )
+
+    def _label(self, name: str) -> str:
+        """Labels are shared by a whole site, so one that only repeats a heading gets the document's name."""
+        return f"{self._links.tree.path.stem}-{name.lstrip('_')}" if name in self._automatic else name
+
+    def _write(self, elements: Iterable[Inline | str]) -> str:
+        pieces: list[str | _Markup] = []
+        for style, runs in groupby(self._runs(elements, None), itemgetter(0)):
+            if isinstance(style, _Markup):
+                pieces += (style for _ in runs)
+            else:
+                pieces += _styled(style, _SPACE.sub(" ", "".join(text for _, text in runs)))
+        return _glued([piece for piece in pieces if piece])
+
+    def _runs(self, elements: Iterable[Inline | str], style: Kind | None) -> Iterator[_Run]:
+        for element in elements:
+            if isinstance(element, str):
+                yield style, element
+                continue
+            match element.kind:
+                case Kind.BREAK:
+                    yield None, _BREAK
+                case Kind.ANCHOR:
+                    self._note_label(element.target)
+                case Kind.LINK | Kind.XREF | Kind.BARE_XREF:
+                    yield from self._link(element)
+                case Kind.FOOTNOTE:
+                    yield self._footnote(element), ""
+                case Kind.IMAGE:
+                    yield self._image(element), ""
+                case Kind.MATH if self._links.tree.is_latex(element.details[0]):
+                    yield _Markup(f":math:`{' '.join(element.target.replace('`', ' ').split())}`"), ""
+                case Kind.MATH:
+                    yield Kind.CODE, element.target
+                case Kind.RAW:
+                    self.has_raw_html = True
+                    yield _Markup(f":raw-html:`{' '.join(element.target.replace('`', '&#96;').split())}`"), ""
+                case kind:
+                    yield from self._runs(element.children, kind if _RANK.get(kind, 0) > _RANK[style] else style)
+
+    def _link(self, element: Inline) -> Iterator[_Run]:
+        links = self._links
+        to = links.link(element.target) if element.kind is Kind.LINK else links.xref(element.target)
+        if any(isinstance(child, Inline) and child.kind is Kind.IMAGE for child in element.children):
+            yield from self._runs(element.children, None)
+            return
+        label = _words(element.children) if element.children or to is None else links.label(to)
+        words = label if isinstance(label, str) else _words(label.elements)
+        if not words.strip() or (to and to.file is None and to.target is None):
+            yield None, words
+            return
+        text = _escaped(" ".join(words.split())).replace("<", r"\<")
+        yield None, " " * words[0].isspace()
+        yield _Markup(self._pointer(text, to) if to else _hyperlink(text, element.target)), ""
+        yield None, " " * words[-1].isspace()
+
+    def _pointer(self, text: str, to: Destination) -> str:
+        if to.file is None:
+            return f":ref:`{text} <{_escaped(self._label(to.anchor or ''))}>`"
+        file, suffix = to.file, PurePosixPath(to.file).suffix
+        if suffix in FORMATS and to.anchor is None:
+            return f":doc:`{text} <{_escaped(file.removesuffix(suffix))}>`"
+        file = f"{file.removesuffix(suffix)}.html" if suffix in FORMATS else file
+        return _hyperlink(text, f"{file}#{to.anchor}" if to.anchor else file)
+
+    def _footnote(self, element: Inline) -> _Markup:
+        name = element.target or f"\0{len(self._footnotes)}"
+        if name not in self._footnotes:
+            number = self._footnotes[name] = len(self._footnotes) + 1
+            words = " ".join(_stripped(self._write(element.children).replace(_BREAK, " ")))
+            self.definitions.append(hanging(f".. [#f{number}]", [_guarded(words)]))
+        return _Markup(f"[#f{self._footnotes[name]}]_")
+
+    def _image(self, element: Inline) -> _Markup:
+        name = f"|image{len(self.definitions) + 1}|"
+        alt, width, height = element.details
+        self.definitions.append(picture(f"{name} image", self._links.image(element.target), alt, width, height))
+        return _Markup(name)
+
+
+def picture(name: str, uri: str, alt: str, width: str, height: str, caption: Lines | None = None) -> Lines:
+    sizes = {option: size for option, size in (("width", width), ("height", height)) if size.isdecimal()}
+    if re.fullmatch(r"[0-9]+%", width):
+        sizes["width"] = width
+    return directive(name, uri.replace(" ", r"\ "), caption or (), {"alt": alt, **sizes})
+
+
+def _words(elements: Iterable[Inline | str]) -> str:
+    shown = (one for one in elements if isinstance(one, str) or one.kind is not Kind.FOOTNOTE)
+    return "".join(one if isinstance(one, str) else _words(one.children) for one in shown)
+
+
+def _hyperlink(text: str, url: str) -> str:
+    address = re.sub(r"_$", r"\\_", re.sub(r"[\s<>`\\]", lambda match: quote(match[0]), url))
+    return f"`{text} <{address}>`__"
+
+
+def _escaped(text: str) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", text)
+
+
+def _styled(style: Kind | None, text: str) -> Iterator[str | _Markup]:
+    """Markup may neither start nor end with a space, and is closed at the end of each line."""
+    if style is None:
+        yield _escaped(text)
+        return
+    for line in text.splitlines(keepends=True):
+        core = line.strip()
+        before, _, after = line.partition(core) if core else (line, "", "")
+        yield before
+        if style is Kind.CODE and core and "`" not in core:
+            yield _Markup(f"``{core}``")
+        elif core:
+            yield _Markup(_STYLES[style].format(_escaped(core)))
+        yield after
+
+
+def _glued(pieces: list[str | _Markup]) -> str:
+    """Joins text and markup, with an escaped space wherever reST would not see where the markup starts or ends."""
+    written = []
+    for before, piece in pairwise([" ", *pieces]):
+        if isinstance(piece, str):
+            is_seen = isinstance(before, str) or piece[0] in _MAY_FOLLOW
+        else:
+            # An opening string between a bracket and its mate is text, as in `(*)`.
+            may_precede = " \n" if piece.text.lstrip("*`")[:1] in ")]" else _MAY_PRECEDE
+            is_seen = isinstance(before, str) and before[-1] in may_precede
+        written += ["" if is_seen else "\\ ", piece if isinstance(piece, str) else piece.text]
+    return "".join(written)
+
+
+def _stripped(text: str) -> Lines:
+    return [stripped for line in text.split("\n") if (stripped := line.strip())]
+
+
+def _guarded(line: str) -> str:
+    """Keeps a line of text from being taken for a list, a field or a rule."""
+    is_role = re.match(r":[a-z-]+:`", line)
+    return f"\\ {line}" if _RULE.fullmatch(line) or (_STARTS_BLOCK.match(line) and not is_role) else line
