@@ -32,7 +32,7 @@ class WorkItem(Protocol):
     def load(self, memory: Any, index: int, cell: int) -> Any: ...
     def store(self, memory: Any, index: int, value: Any, cell: int) -> None: ...
     def atomic(self, operation: AtomicOperation, memory: Any, index: int, operands: Any, cell: int) -> Any: ...
-    def barrier(self, group: memory_scope) -> None: ...
+    def barrier(self, group: memory_scope, values: tuple[Any, ...]) -> tuple[Any, ...]: ...
     def shuffle(self, value: Any, lane: int) -> Any: ...
     def require_uniform(self, group: memory_scope, value: Any, message: str) -> None: ...
     def fail(self, kind: Fault, message: str, values: tuple[Any, ...]) -> None: ...
@@ -82,6 +82,11 @@ def constant(value: Value) -> Value:
     return value
 
 
+def is_constant(number: Any) -> bool:
+    """Whether the compiler already knows the number. Both answers must lead to the same result."""
+    return True
+
+
 def launch() -> Launch:
     return _work_item().launch
 
@@ -128,9 +133,12 @@ def fence(order: memory_order, scope: memory_scope) -> None:
     """CPython runs one work-item at a time, so it has nothing to order."""
 
 
-def barrier(group: memory_scope, fence_scope: memory_scope) -> None:
-    """Wait for the whole sub-group or work-group, between a release fence and an acquire fence."""
-    _work_item().barrier(group)
+def barrier(group: memory_scope, fence_scope: memory_scope, values: tuple[Any, ...] = ()) -> tuple[Any, ...]:
+    """Wait for the whole sub-group or work-group, between a release fence and an acquire fence.
+
+    The scalars come back in their static types, which CPython can learn only by comparing the work-items'.
+    """
+    return _work_item().barrier(group, values)
 
 
 def shuffle(value: Value, lane: int) -> Value:

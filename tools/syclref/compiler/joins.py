@@ -99,6 +99,8 @@ class Join:
         if unusable := next((value for value in values if type(value) is Unusable), None):
             self.shape.append(Unusable)
             return unusable
+        if len({value.cls if type(value) is Instance else None for value in values}) > 1:
+            values = [self._decayed(edge, value) for edge, value in zip(self._edges, values, strict=True)]
         numbers = [number_type(value) is not None for value in values]
         if any(numbers) and not all(numbers):
             values = [self._as_index(edge, value) for edge, value in zip(self._edges, values, strict=True)]
@@ -131,6 +133,12 @@ class Join:
             return compile_part(*args, **keywords)
         finally:
             ctx.body, ctx.state, ctx.site = before
+
+    def _decayed(self, edge: Edge, value: Value) -> Value:
+        """As in C++, a view meets a value as that value, and an array meets a pointer as a pointer."""
+        if type(value) is Instance and (decay := getattr(value.cls, "__decay__", None)):
+            return self._on(edge, self._ctx.call, decay, value)
+        return value
 
     def _as_index(self, edge: Edge, value: Value) -> Value:
         """A one-dimensional id meets a number as a number."""

@@ -17,7 +17,7 @@ from syclref.compiler.operators import as_index, truth
 from syclref.compiler.primitives import as_number, primitive
 from syclref.compiler.sequences import choose
 from syclref.compiler.text import formatted, literal_text
-from syclref.compiler.values import MemoryChoice, NumberType, Value, describe, number
+from syclref.compiler.values import MemoryChoice, NumberType, Scalar, Value, describe, number
 from syclref.errors import Fault
 from syclref.ir.nodes import Access, Check, Memory, Op, Opcode
 from syclref.ir.types import (
@@ -36,6 +36,7 @@ from syclref.ir.types import (
 
 primitive(intrinsics.on_device)(lambda _: True)
 primitive(intrinsics.constant)(known)
+primitive(intrinsics.is_constant)(lambda _, number: type(number) is not Scalar)
 
 
 @primitive(intrinsics.launch)
@@ -125,8 +126,9 @@ def _fence(ctx: Context, order: memory_order, scope: memory_scope) -> None:
 
 
 @primitive(intrinsics.barrier)
-def _barrier(ctx: Context, group: memory_scope, fence_scope: memory_scope) -> None:
+def _barrier(ctx: Context, group: memory_scope, fence_scope: memory_scope, values: Value = ()) -> Value:
     ctx.emit(Opcode.BARRIER, (), VOID, (group, _member(ctx, memory_scope, fence_scope)))
+    return values
 
 
 def _member(ctx: Context, enumeration: type, value: Value) -> Any:

@@ -104,8 +104,17 @@ def _release(members: list[_Member]) -> None:
                 f" {member.item} passes {wait.value}\n{site_of(wait.frames).quote()}",
             )
         waits.append(wait)
+    is_barrier = isinstance(expected.value, tuple)
+    types = [_common_type(column) for column in zip(*(w.value for w in waits), strict=True)] if is_barrier else None
     for member, wait in zip(members, waits, strict=True):
-        member.resume(None if wait.lane is None else waits[wait.lane].value)
+        member.resume(types if wait.lane is None else waits[wait.lane].value)
+
+
+def _common_type(values: tuple[Any, ...]) -> type:
+    samples = set(map(type, values))
+    if any(issubclass(kind, np.generic) for kind in samples):
+        return np.result_type(*(kind(0) for kind in samples)).type
+    return max(samples, key=(bool, int, float).index)
 
 
 def _divergence(leader: _Member, expected: Wait, other: _Member) -> undefined_behavior:

@@ -146,8 +146,9 @@ class PythonWorkItem:
             array[index] = _UPDATES[operation](old, values[0])
         return old
 
-    def barrier(self, group: memory_scope) -> None:
-        _wait(group)
+    def barrier(self, group: memory_scope, values: tuple[Any, ...]) -> tuple[Any, ...]:
+        types = _wait(group, values)
+        return tuple([value if type(value) is kind else kind(value) for kind, value in zip(types, values, strict=True)])
 
     def shuffle(self, value: Any, lane: int) -> Any:
         return _wait(memory_scope.sub_group, value, lane)
