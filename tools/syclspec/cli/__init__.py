@@ -1,45 +1,56 @@
 """The `syclspec` command. Each public module here is a subcommand: a function of the module's name.
 
-A command imports what is heavy inside its function, and ends with `typer.Exit(1)` on findings or failures.
+A command imports what is heavy inside its function, and ends with `SystemExit(1)` on findings or failures.
 """
 
-import pkgutil
+import os
 import sys
+from argparse import ArgumentParser
+from collections.abc import Callable
 from importlib import import_module
-from typing import Annotated
+from pathlib import Path
 
-import typer
-
+from syclspec.cli._parameters import parser_for
 from syclspec.errors import UsageError
 
 
 def main() -> None:
+    names = sorted(path.stem for path in Path(__file__).parent.glob("[!_]*.py"))
+    if len(sys.argv) < 2 or sys.argv[1] not in names:
+        _without_command(names)
+        return
+    command = _command(sys.argv[1])
     try:
-        application(sys.argv[1] if len(sys.argv) > 1 else None)()
+        if "typer" in sys.modules:
+            sys.argv.pop(1)
+            sys.modules["typer"].run(command)
+        command(**vars(parser_for(command).parse_intermixed_args(sys.argv[2:])))
     except UsageError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again as it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
 
 
-def application(wanted: str | None = None) -> typer.Typer:
-    """The application with every command, or with only the one that is wanted."""
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-    app.callback()(_options)
-    names = [module.name for module in pkgutil.iter_modules(__path__) if not module.name.startswith("_")]
-    for name in [wanted] if wanted in names else names:
-        app.command(name)(getattr(import_module(f"{__name__}.{name}"), name))
-    return app
+def _command(name: str) -> Callable[..., None]:
+    command: Callable[..., None] = getattr(import_module(f"{__name__}.{name}"), name)
+    return command
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
+def _without_command(names: list[str]) -> None:
+    """Show the help or the version, or say that there is no such command."""
+    parser = ArgumentParser("syclspec", description="Build, lint and run SYCL extension specifications.")
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name in names:
+        commands.add_parser(name, help=(_command(name).__doc__ or "").partition("\n")[0])
+    if not parser.parse_args().version:
+        parser.print_help()
+        sys.exit(2)
+    from importlib.metadata import version
 
-        print(f"syclspec {version('syclspec')}")
-        raise typer.Exit
-
-
-def _options(
-    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
-) -> None:
-    """Build, lint and run SYCL extension specifications."""
+    print(f"syclspec {version('syclspec')}")

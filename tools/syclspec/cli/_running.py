@@ -3,19 +3,19 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from syclspec.cli._parameters import Argument, Option
 
 Paths = Annotated[
-    list[Path] | None, typer.Argument(metavar="[PATH]...", help="Documents, tests, or folders of them. Default: here.")
+    list[Path] | None, Argument(metavar="PATH", help="Documents, tests, or folders of them. Default: here.")
 ]
 DeviceNames = Annotated[
     list[str] | None,
-    typer.Option(
+    Option(
         "--device", "-d", metavar="NAME", help="May be repeated. Default: reference, and cxx if there is a compiler."
     ),
 ]
-Jobs = Annotated[int, typer.Option("--jobs", "-j", min=1, metavar="N", help="Run in N processes.")]
-Timeout = Annotated[float | None, typer.Option(metavar="SECONDS", help="The limit for each example. Default: 60.")]
-Record = Annotated[bool, typer.Option("--record", help="Write results to conformance/results, not build/results.")]
-JunitXml = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a JUnit XML report too.")]
-Root = Annotated[Path | None, typer.Option(metavar="DIR", help="The project's folder, which includes may not leave.")]
+Jobs = Annotated[int, Option("--jobs", "-j", min=1, metavar="N", help="Run in N processes.")]
+Timeout = Annotated[float | None, Option(metavar="SECONDS", help="The limit for each example. Default: 60.")]
+Record = Annotated[bool, Option("--record", help="Write results to conformance/results, not build/results.")]
+JunitXml = Annotated[Path | None, Option(metavar="FILE", help="Write a JUnit XML report too.")]
+Root = Annotated[Path | None, Option(metavar="DIR", help="The project's folder, which includes may not leave.")]

@@ -2,15 +2,14 @@
 
 from typing import Annotated
 
-import typer
-
+from syclspec.cli._parameters import Option
 from syclspec.cli._running import DeviceNames, Jobs, JunitXml, Paths, Record, Root, Timeout
 from syclspec.errors import UsageError
 
-Keyword = Annotated[str | None, typer.Option("-k", metavar="EXPR", help="Run only what matches, as with pytest's -k.")]
-Stale = Annotated[bool, typer.Option("--stale", help="Run only what has no current result.")]
-Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Name each example and test as it runs.")]
-Pdb = Annotated[bool, typer.Option("--pdb", help="Run in this process, and debug at a failure or a breakpoint().")]
+Keyword = Annotated[str | None, Option("-k", metavar="EXPR", help="Run only what matches, as with pytest's -k.")]
+Stale = Annotated[bool, Option("--stale", help="Run only what has no current result.")]
+Verbose = Annotated[bool, Option("--verbose", "-v", help="Name each example and test as it runs.")]
+Pdb = Annotated[bool, Option("--pdb", help="Run in this process, and debug at a failure or a breakpoint().")]
 
 
 def run(
@@ -43,4 +42,4 @@ def run(
     )
     if ending is session.Ending.NOTHING_TO_RUN:
         raise UsageError("nothing ran: there is no example or conformance test here that these devices can run")
-    raise typer.Exit(ending)
+    raise SystemExit(ending)

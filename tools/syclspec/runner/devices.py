@@ -32,6 +32,13 @@ class Devices:
             if self._named or (name != "cxx" and os.environ.get("SYCLREF_DEVICE")):
                 self.describe(name)
 
+    def prepare(self, name: str) -> None:
+        """Load the runtime here, once, so that no forked worker has to."""
+        from syclref import harness
+
+        self.describe(name)
+        harness.preload(name)
+
     def find(self, name: str) -> Device | None:
         try:
             return self.describe(name)

@@ -40,7 +40,7 @@ class Isolation:
     def pytest_start_worker(self, item: pytest.Item) -> Generator[None, object, object]:
         """Fork before other plugins prepare for this item, or the worker would keep its warning filters for all."""
         if self._worker is None and (case := python_case(item)):
-            self._devices.describe(case.device)  # Once here, the runtime need not be loaded by each worker.
+            self._devices.prepare(case.device)
             self._indices = self._indices or {each: index for index, each in enumerate(item.session.items)}
             self._worker = _Worker(item.session, self._groups, self)
         return (yield)

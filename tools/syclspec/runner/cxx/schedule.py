@@ -52,9 +52,9 @@ class Schedule:
             is_built = self._compiler.cached(program.source, program.flags)
             if not is_built and (member := as_member(program, self._implementation.standard_headers)):
                 alike[member.prelude, program.flags].append(member)
-        size = min(math.ceil(len(programs) / self._cores), _MOST_MEMBERS)
+        share = len(programs) / self._cores
         for members in alike.values():
-            count = math.ceil(len(members) / size)
+            count = max(round(len(members) / share), math.ceil(len(members) / _MOST_MEMBERS))
             yield from (members[first::count] for first in range(count))
 
     def _build_shared(self, members: list[Member]) -> Placement:
