@@ -5,16 +5,12 @@ import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
-import typer
+from syclspec.cli._parameters import Argument, Option
 
-Paths = Annotated[
-    list[Path] | None, typer.Argument(metavar="[PATH]...", help="Documents or folders. Default: this folder.")
-]
-Style = Annotated[
-    Literal["text", "json", "sarif", "github"], typer.Option("--format", help="How to write the findings.")
-]
-Mend = Annotated[bool, typer.Option("--fix", help="Mend what is mechanical, then report the rest.")]
-Root = Annotated[Path | None, typer.Option(help="The folder that includes may not leave.")]
+Paths = Annotated[list[Path] | None, Argument(metavar="[PATH]...", help="Documents or folders. Default: this folder.")]
+Style = Annotated[Literal["text", "json", "sarif", "github"], Option("--format", help="How to write the findings.")]
+Mend = Annotated[bool, Option("--fix", help="Mend what is mechanical, then report the rest.")]
+Root = Annotated[Path | None, Option(help="The folder that includes may not leave.")]
 
 # A line takes one fix a pass.
 _MOST_PASSES = 10
@@ -43,4 +39,4 @@ def lint(paths: Paths = None, style: Style = "text", fix: Mend = False, root: Ro
         sys.stdout.flush()
         print("; ".join(notes), file=sys.stderr)
     if findings:
-        raise typer.Exit(1)
+        raise SystemExit(1)
