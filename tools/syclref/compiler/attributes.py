@@ -118,6 +118,7 @@ def _of_instance(ctx: Context, instance: Instance, name: str) -> Value:
         return _bind(ctx, member, instance, instance.cls)
     if name == "__class__":
         return instance.cls
+    ctx.captures.assume_absent(instance.host, name)
     fallback = method_of(ctx, instance, "__getattr__")
     return MISSING if fallback is MISSING else ctx.call(fallback, name)
 

@@ -130,6 +130,11 @@ class Captures:
         if (slot := self._slots.get(id(host))) is not None and ("pinned", slot) not in self._read:
             self._read["pinned", slot] = self._guard(slot, _itself, lambda other, _: other is host)
 
+    def assume_absent(self, host: object, name: str) -> None:
+        """Compile for a captured object that has no attribute of this name."""
+        if (slot := self._slots.get(id(host))) is not None:
+            self._guard(slot, _itself, lambda other, _: name not in getattr(other, "__dict__", ()))
+
     def keep_apart(self, first: object, second: object) -> None:
         """Compile for two captures that are not the same object."""
         slots = self._slots

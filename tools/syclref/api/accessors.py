@@ -1,0 +1,185 @@
+"""Accessors to buffers, for commands and for the host."""
+
+from __future__ import annotations
+
+import copy
+import weakref
+from collections.abc import Sequence
+from functools import partial
+from math import prod
+from typing import Any, Self
+
+import numpy as np
+
+from syclref.api import faults, scheduler
+from syclref.api.buffers import buffer, check_within
+from syclref.api.handlers import handler
+from syclref.api.host_arrays import Elements, HostArray, host_fault
+from syclref.api.launches import sizes_of
+from syclref.api.modes import BASE_ALIGNMENT, access_mode, target
+from syclref.api.ordering import Command
+from syclref.api.properties import WithProperties, no_init, property, split_properties
+from syclref.api.tracebacks import ill_formed, public
+from syclref.devices.base import Allocation, AllocationKind
+from syclref.errors import Fault, errc, exception
+from syclref.intrinsics import on_device
+from syclref.lang import ranges
+from syclref.lang.arrays import Array
+
+__tracebackhide__ = True
+
+
+@ranges.value_class
+class _BufferAccessor(HostArray):
+    """After the buffer come, in any order, a mode, properties, and a range followed by an offset."""
+
+    origin: tuple[int, ...] | None  # Of a ranged accessor, within its buffer.
+    base: int | None  # The flat index at which a sub-buffer starts.
+
+    has_property = WithProperties.has_property
+    get_property = WithProperties.get_property
+
+    def _configure(self, source: buffer, arguments: Sequence[Any], keywords: dict[str, Any]) -> None:
+        if not isinstance(source, buffer):
+            raise ill_formed(f"an accessor takes a buffer, not {type(source).__name__}")
+        source._check_alive()
+        named = [keywords.pop(name, None) for name in ("mode", "range", "access_range", "offset", "access_offset")]
+        given = [*arguments, *(each for each in named if each is not None)]
+        rest, self._properties = split_properties(
+            type(self).__name__, given, keywords.pop("properties", ()), **keywords
+        )
+        modes = [each for each in rest if isinstance(each, access_mode)] or [access_mode.read_write]
+        places = [each for each in rest if not isinstance(each, (access_mode, target))]
+        if len(modes) > 1 or len(places) > 2:
+            raise ill_formed("an accessor takes at most one mode, one range and one offset")
+        self._contents = source._contents
+        self._reads = modes[0] not in (access_mode.write, access_mode.discard_write)
+        self._writes = modes[0] is not access_mode.read
+        self._discards = type(no_init) in self._properties or modes[0].name.startswith("discard")
+        if self._discards and not self._writes:
+            raise exception(errc.invalid, "a read-only accessor cannot have the property no_init")
+        self.base = offset = source._start // source.dtype.itemsize or None
+        self.origin, shape, pitch = None, source.shape, None
+        if places:
+            shape, pitch = sizes_of(places[0]), source.shape
+            self.origin = sizes_of(places[1], "an offset") if len(places) == 2 else (0,) * len(shape)
+            check_within(source.shape, shape, self.origin)
+            offset = (self.base or 0) + ranges.linear(self.origin, pitch)
+        unbound = Allocation(source.dtype, source.shape, AllocationKind.device, self._contents.site)
+        Array.__init__(self, unbound, shape, offset, pitch, "read_write" if self._writes else "read")
+
+    def _elements(self) -> Elements:
+        start = self.offset or 0
+        if self.pitch is None or self.pitch[1:] == self.shape[1:]:
+            return range(start, start + prod(self.shape))
+        return start + np.ravel_multi_index(tuple(np.indices(self.shape, sparse=True)), self.pitch).ravel()
+
+    def size(self) -> int:
+        return prod(self.shape)
+
+    def get_offset(self) -> ranges.id:
+        return ranges.id((0,) * len(self.shape) if self.origin is None else self.origin)
+
+    def flattened(self) -> Array:
+        whole = (prod(self.shape if self.pitch is None else self.pitch),)
+        if on_device():
+            return Array(self.storage, whole, self.base, None, self.access)
+        flat = copy.copy(self)
+        vars(flat).pop("_view", None)
+        flat.shape, flat.offset, flat.pitch = whole, self.base, None
+        return flat
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.dtype}{list(self.shape)}, to the buffer from {self._contents.site}>"
+
+
+class accessor(_BufferAccessor):
+    """`accessor(buffer, [handler], [range, [offset]], [mode], [no_init])`. Without a handler it is a placeholder."""
+
+    @public
+    def __init__(self, source: buffer, *arguments: Any, **keywords: Any) -> None:
+        groups = [each for each in (*arguments, keywords.pop("handler", None)) if isinstance(each, handler)]
+        self._configure(source, [each for each in arguments if not isinstance(each, handler)], keywords)
+        self._start = source._start
+        self._bound_context = source._properties.get(property.buffer.context_bound)
+        self._is_placeholder = not groups
+        if groups:
+            self._bind(groups[0])
+
+    def is_placeholder(self) -> bool:
+        return self._is_placeholder
+
+    def _bind(self, group: handler) -> None:
+        group._check_open()
+        if any(each is self for each in group._accessors):
+            return
+        if 8 * self._start % BASE_ALIGNMENT:
+            message = f"the sub-buffer starts at byte {self._start}, but mem_base_addr_align is {BASE_ALIGNMENT} bits"
+            raise exception(errc.invalid, message)
+        if self._bound_context is not None and self._bound_context.get_context() is not group._queue._context:  # type: ignore[attr-defined]
+            raise exception(errc.invalid, "the buffer is bound to another context than this queue's")
+        for other in group._accessors:
+            if other._contents is self._contents and other.dtype != self.dtype and (other._writes or self._writes):
+                message = f"one command cannot write a buffer that it sees as both {other.dtype} and {self.dtype}"
+                raise exception(errc.feature_not_supported, message)
+        self._backend = group._queue._device._backend
+        with scheduler.lock:
+            self.storage = self._contents.replica(self._backend, self.dtype)
+        vars(self).pop("_view", None)
+        group._accessors = (*group._accessors, self)
+        group._accessed = (*group._accessed, self.storage)
+
+    def _preparation(self, together: Sequence[accessor]) -> scheduler.Action:
+        """What another accessor of the command needs is not discarded."""
+        discards = self._discards and all(each._discards for each in together if each._contents is self._contents)
+        return partial(self._prepare, self.storage, self._backend, discards)
+
+    def _prepare(self, allocation: Allocation, backend: Any, discards: bool, command: Command) -> None:
+        self._contents.move_to(allocation, backend, self._writes)
+        if discards and len(elements := self._elements()):
+            backend.note_indeterminate(allocation, elements)
+
+    def _check_reachable(self) -> None:
+        if scheduler.this_thread.host_task is None or not hasattr(self, "_backend"):
+            raise host_fault(
+                Fault.invalid_access, "an accessor works only in its command; the host needs a host_accessor"
+            )
+        if self.storage.host_bytes is None or self.storage not in self._contents._current:
+            self.storage, self._backend = self._contents.host_replica(self.dtype)
+            self._contents.move_to(self.storage, self._backend, self._writes)
+            self._backend.finish()
+            vars(self).pop("_view", None)
+
+
+class host_accessor(_BufferAccessor):
+    """`host_accessor(buffer, [range, [offset]], [mode], [no_init])`
+
+    It waits for the commands that conflict with it, and holds back later ones until its last reference or its `with`
+    block ends.
+    """
+
+    @public
+    def __init__(self, source: buffer, *arguments: Any, **keywords: Any) -> None:
+        self._configure(source, arguments, keywords)
+        self._buffer: buffer | None = source
+        with scheduler.lock:
+            self._contents.wait(self._writes)
+            faults.raise_pending()
+            self.storage, self._backend = self._contents.host_replica(self.dtype)
+            self._contents.move_to(self.storage, self._backend, self._writes)
+            self._backend.finish()
+            if self._discards and len(elements := self._elements()):
+                self._backend.note_indeterminate(self.storage, elements)
+            self._hold = self._contents.hold(self._writes)
+        weakref.finalize(self, self._hold.release).atexit = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._hold.release()
+        self._buffer = None
+
+    def _check_reachable(self) -> None:
+        if self._hold.released:
+            raise host_fault(Fault.invalid_access, f"the host accessor from {self._hold.site} is used after its end")

@@ -1,0 +1,35 @@
+"""`local_accessor`: local memory whose size the host chooses."""
+
+from __future__ import annotations
+
+from math import prod
+from typing import Any
+
+from syclref.api.elements import element_type
+from syclref.api.handlers import handler
+from syclref.api.launches import sizes_of
+from syclref.api.properties import split_properties
+from syclref.api.tracebacks import ill_formed, public
+from syclref.ir.types import Storage, address_space
+from syclref.lang.arrays import Array
+
+__tracebackhide__ = True
+
+
+class local_accessor(Array):
+    """`local_accessor(T, [dimensions], range, handler)`. Without a range it holds one element."""
+
+    @public
+    def __init__(self, dtype: Any, *arguments: Any) -> None:
+        *sizes, group = split_properties("local_accessor", arguments)[0] or [None]
+        if not isinstance(group, handler) or len(sizes) > 2:
+            raise ill_formed("a local_accessor takes a type, a range and a handler")
+        group._check_open()
+        shape = sizes_of(sizes[-1]) if sizes else (1,)
+        if len(sizes) == 2 and sizes[0] != len(shape):
+            raise ill_formed(f"the range has {len(shape)} dimension(s), not {sizes[0]}")
+        super().__init__(Storage(address_space.local_space, element_type(dtype), shape), shape)
+        group._locals = (*group._locals, self.storage)
+
+    def size(self) -> int:
+        return prod(self.shape)

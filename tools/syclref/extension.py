@@ -1,0 +1,182 @@
+"""The public API with which a prototype adds an extension to the runtime. Those in `ext` use it too."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from syclref import info
+from syclref.api import aspects, attributes, catalog, namespaces, programs
+from syclref.api.attributes import KernelAttributes
+from syclref.api.descriptors import Descriptor
+from syclref.api.properties import Property
+from syclref.api.tracebacks import ill_formed, public
+from syclref.devices.base import KernelTraits
+from syclref.errors import Fault
+from syclref.intrinsics import allocate, compile_time, constant, launch, on_device, require, require_uniform
+from syclref.ir.types import LaunchKind, address_space
+from syclref.lang.arrays import Array
+from syclref.lang.ranges import indices_of, value_class
+
+__tracebackhide__ = True
+__all__ = [
+    "Extension",
+    "KernelAttributes",
+    "LaunchKind",
+    "Property",
+    "compile_time",
+    "constant",
+    "has_waiting_commands",
+    "kernel_traits",
+    "launch",
+    "local_memory",
+    "on_device",
+]
+
+Added = TypeVar("Added")
+
+# How to take back what each extension has added.
+_retractions: dict[str, list[Callable[[], object]]] = {}
+_CLASS_MACHINERY = frozenset(vars(type("Empty", (), {}))) | {
+    "__annotations__",
+    "__firstlineno__",
+    "__static_attributes__",
+}
+
+
+@value_class
+class Extension:
+    """One extension. Declaring its name again first takes back all that the earlier declaration added."""
+
+    name: str
+    url: str
+
+    @public
+    def __init__(self, name: str, *, version: int | None = 1, namespace: str | None = None, url: str = "") -> None:
+        """`version` is the feature-test macro's value, or None for no macro. `url` is the specification's page."""
+        if not (match := re.fullmatch(r"sycl_(khr|ext_[a-z0-9]+)_\w+", name)):
+            raise ill_formed(f"an extension is named sycl_ext_<vendor>_<feature> or sycl_khr_<feature>, not {name!r}")
+        for retract in reversed(_retractions.pop(name, [])):
+            retract()
+            programs.forget_all()
+        self.name, self.url = name, url or f"{name}.html"
+        self.namespace = match[1].replace("_", ".") if namespace is None else namespace
+        self._retractions = _retractions[name] = []
+        catalog.declared[name] = version
+        if version is not None:
+            self._put(namespaces.find(""), name.upper(), version)
+
+    def _put(self, owner: Any, name: str, value: object) -> None:
+        if namespaces.defines(owner, name):
+            raise ill_formed(f"{self.name} cannot add '{name}' to {owner.__name__}, which already has it")
+        setattr(owner, name, value)
+        self._retractions.append(lambda: delattr(owner, name))
+
+    def _namespace(self, inner: str) -> Any:
+        """A path that starts with `sycl` is absolute."""
+        root, _, rest = inner.partition(".")
+        return namespaces.find(rest if root == "sycl" else f"{self.namespace}.{inner}".strip("."))
+
+    @public
+    def add(self, *named: Any, namespace: str = "", **values: Any) -> None:
+        """Put functions and classes, under their own names, and other values into the extension's namespace."""
+        for name, value in (*((each.__name__, each) for each in named), *values.items()):
+            self._put(self._namespace(namespace), name, value)
+
+    def function(self, added: Any = None, *, namespace: str = "") -> Any:
+        """`add` as a decorator, for a function or a class."""
+        if added is None:
+            return lambda added: self.function(added, namespace=namespace)
+        self.add(added, namespace=namespace)
+        return added
+
+    def member(self, *classes: Any) -> Callable[[Added], Added]:
+        """Add the decorated function, or each member of the decorated class, to core classes."""
+
+        @public
+        def decorate(added: Any) -> Any:
+            if isinstance(added, type):
+                members = {name: each for name, each in vars(added).items() if name not in _CLASS_MACHINERY}
+            else:
+                members = {getattr(added, "fget", added).__name__: added}
+            for owner in classes:
+                for name, each in members.items():
+                    self._put(getattr(owner, "template", owner), name, each)
+            return added
+
+        return decorate
+
+    def descriptor(self, subject: type, *, namespace: str | None = None) -> Callable[[Callable[..., Any]], Descriptor]:
+        """Make the decorated function the answer to a descriptor, such as one for `sycl.info.device`.
+
+        It is given the object that is asked (for `kernel_device_specific`, the kernel and the device), and then any
+        template arguments. The descriptor goes into `info.<subject>` of the extension's namespace.
+        """
+
+        @public
+        def decorate(answer: Callable[..., Any]) -> Descriptor:
+            if not isinstance(subject, catalog.Scope) or getattr(info, subject.__name__, None) is not subject:
+                raise ill_formed(f"expected a class of sycl.info, such as sycl.info.device, not {subject!r}")
+            made = Descriptor(answer, subject.__name__, answer.__name__)
+            self._put(self._namespace(namespace or f"info.{subject.__name__}"), made.name, made)
+            return made
+
+        return decorate
+
+    @public
+    def aspect(self, name: str, test: Callable[[Any], bool] = lambda device: True) -> aspects.aspect:
+        """Add `sycl.aspect.<name>`, which a device has if it passes the test."""
+        self._put(aspects.aspect, name, made := aspects.aspect(name))
+        aspects.extension_tests[name] = test
+        self._retractions.append(lambda: aspects.extension_tests.pop(name))
+        return made
+
+    @public
+    def kernel_attribute(self, name: str, **demands: Any) -> KernelAttributes:
+        """Add a decorator for kernels, which find its name in `launch().attributes`. See KernelAttributes."""
+        needs = frozenset(map(aspects.as_aspect, demands.pop("needs", ())))
+        made = KernelAttributes(names=frozenset({name}), needs=needs, **demands)
+        self.add(**{name: made})
+        return made
+
+    def attribute_finder(self, finder: Callable[[Any], KernelAttributes | None]) -> Any:
+        """Ask the decorated function for further attributes of each kernel that is a function object."""
+        attributes.extension_finders.append(finder)
+        self._retractions.append(lambda: attributes.extension_finders.remove(finder))
+        return finder
+
+    def require(self, condition: Any, requirement: str, message: str, *values: Any) -> None:
+        """On the host or in a kernel, a `precondition` fault unless the condition holds.
+
+        The message is a `str.format` template for the values.
+        """
+        require(condition, Fault.precondition, _cited(message, self.name, requirement, self.url), *values)
+
+    def require_uniform(self, group: Any, value: Any, requirement: str, message: str) -> None:
+        """A `non_uniform_argument` fault unless the whole group passes the same scalar."""
+        require_uniform(group.fence_scope, value, _cited(message, self.name, requirement, self.url))
+
+
+@compile_time
+def _cited(message: str, extension: str, requirement: str, url: str) -> str:
+    name = f"{extension}.{requirement.removeprefix(f'{extension}.')}"
+    return message + f" (requirement {name}, {url}#{name})".replace("{", "{{").replace("}", "}}")
+
+
+def local_memory(dtype: Any, shape: Any = 1, key: Hashable = None) -> Array:
+    """In a kernel, indeterminate static local memory: an array per work-group for each key, or each call site."""
+    extents = constant(indices_of(shape))
+    return Array(allocate(address_space.local_space, np.dtype(dtype), extents, key), extents)
+
+
+def kernel_traits(kernel: Any, device: Any) -> KernelTraits:
+    """What a device knows about a `sycl.kernel` once it has built it."""
+    return kernel._compiled(device).program.executable.traits  # type: ignore[no-any-return]
+
+
+def has_waiting_commands(queue: Any) -> bool:
+    """Whether a command of the queue cannot start yet, or is the running host task. `wait()` completes all others."""
+    return not queue._is_issued()
