@@ -183,7 +183,8 @@ class OffloadEmitter(Emitter, ABC):
             new = self.let(f"f{access.operation} {real} {old}, {operand}")
         else:
             test = "olt" if access.operation is AtomicOperation.min else "ogt"
-            replaces = self.let(f"fcmp {test} {real} {operand}, {old}")
+            beyond = self.let(f"fcmp {test} {real} {operand}, {old}")
+            replaces = self.let(f"or i1 {beyond}, {self.let(f'fcmp uno {real} {old}, {old}')}")
             new = self.let(f"select i1 {replaces}, {real} {operand}, {real} {old}")
         exchange = access._replace(operation=AtomicOperation.compare_exchange, failure_order=memory_order.relaxed)
         found = self.integer_atomic(exchange, bits, pointer, [expected, bitcast(self, new, dtype, bits)])

@@ -73,11 +73,11 @@ _MANGLED = {"i32": "i", "i64": "l", "float": "f", "double": "d"}
 
 
 @cache
-def target_machine() -> llvm.TargetMachine:
+def _target() -> llvm.Target:
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     llvm.set_option("syclref", f"--spirv-ext={_EXTENSIONS}")
-    return llvm.Target.from_triple(TRIPLE).create_target_machine(opt=0, codemodel="default")
+    return llvm.Target.from_triple(TRIPLE)
 
 
 def has_flat_groups(kernel: Kernel) -> bool:
@@ -126,7 +126,8 @@ class SpirvEmitter(OffloadEmitter):
         if self.signature.local_memory:
             parameters.append("ptr addrspace(3) align 8 %arena")
         header = f"define spir_kernel void @{self.entry}({', '.join(parameters)}) {_COLLECTIVE}{self._attributes()}"
-        machine = target_machine()
+        # A machine keeps pointers into the last module that it translated, so each serves once.
+        machine = _target().create_target_machine(opt=0, codemodel="default")
         module = self.parse(TRIPLE, str(machine.target_data), header)
         return Program(self.entry, module, machine.emit_object(module.clone()), self.settings)
 

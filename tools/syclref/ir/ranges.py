@@ -161,6 +161,9 @@ class Ranges:
         if opcode is (Opcode.AND if truth else Opcode.OR):
             for part in args:
                 self._learn(part, truth, facts)
+        elif opcode is Opcode.SELECT and args[2 if truth else 1] is args[0]:  # Python's `and` or `or`
+            self._learn(args[0], truth, facts)
+            self._learn(args[1 if truth else 2], truth, facts)
         elif opcode is Opcode.XOR and self.of(args[1]) == TRUE:
             self._learn(args[0], not truth, facts)
         elif not args or args[0].type.kind not in "iu":

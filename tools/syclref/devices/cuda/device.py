@@ -30,7 +30,7 @@ _ASPECTS = frozenset(
 
 class CudaAllocation(Allocation):
     device: CudaDevice
-    owner: object  # The bytes last as long as this does.
+    keeper: object  # The bytes last as long as this does.
 
     def export(self, protocol: str, offset: int, shape: tuple[int, ...], dtype: DType) -> dict[str, Any]:
         if protocol != _PROTOCOL:
@@ -118,9 +118,9 @@ class CudaDevice(OffloadDevice):
         if kind is AllocationKind.device:
             self.release_with(allocation, driver.cuMemFree, address)
         else:
-            owner = allocation.owner = (ctypes.c_uint8 * size).from_address(allocation.address)
-            allocation.host_bytes = np.frombuffer(memoryview(owner), np.uint8, allocation.nbytes)
-            self.release_with(owner, driver.cuMemFreeHost, address)
+            keeper = allocation.keeper = (ctypes.c_uint8 * size).from_address(allocation.address)
+            allocation.host_bytes = np.frombuffer(memoryview(keeper), np.uint8, allocation.nbytes)
+            self.release_with(keeper, driver.cuMemFreeHost, address)
         return allocation
 
     def release_with(self, owner: object, release: Callable[..., Any], resource: Any) -> None:
@@ -137,7 +137,7 @@ class CudaDevice(OffloadDevice):
             raise exception(errc.invalid, f"{site}: the array is on another GPU than this queue")
         self.call(driver.cuCtxSynchronize)  # Its library may be writing to it on a stream of its own.
         allocation = CudaAllocation(dtype, tuple(interface["shape"]), AllocationKind.device, site)
-        allocation.device, allocation.address, allocation.owner = self, address, array
+        allocation.device, allocation.address, allocation.keeper = self, address, array
         return allocation
 
     def start_copy(self, target: Bytes, source: Bytes) -> None:

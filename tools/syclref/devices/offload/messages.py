@@ -139,8 +139,9 @@ def report(log: NDArray[np.uint32], messages: Sequence[Message]) -> None:
         print(f"[more was printed on the device than the {4 * _PRINTS.capacity // 2**20} MiB kept between two waits]")
     for message, values in _records(log, _ASSERTIONS, messages):
         assert message.site is not None
-        work_item = ", ".join(map(str, values[-message.id_dimensions :]))
-        raise failed_check(Fault.assertion, message.template.format(*values), message.site, f"({work_item})")
+        ids = tuple(map(int, values[-message.id_dimensions :]))
+        work_item = str(ids[0] if len(ids) == 1 else ids)
+        raise failed_check(Fault.assertion, message.template.format(*values), message.site, work_item)
 
 
 def _records(
