@@ -112,8 +112,11 @@ class Emitter(Writer):
         names = [self.fresh("%v") for _ in node.phis]
         for phi, name in zip(node.phis, names, strict=True):
             self.define(phi, name)
-        self.body(node.body)
+        self.iteration(node)
         self.lines[first : first + len(names)] = _phis(node.phis, names, edges)
+
+    def iteration(self, node: Loop) -> None:
+        self.body(node.body)
 
     def jump(self, node: Jump) -> None:
         label, edges = self._exits[node.target]
