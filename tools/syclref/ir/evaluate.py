@@ -68,17 +68,17 @@ def dependencies(value: Op) -> Iterator[Op]:
 
 def on_host(value: Op) -> Callable[[Sequence[Any]], Any]:
     """A function from the captured values to a value that depends on constants and arguments alone."""
-    steps = list(dependencies(value))
+    steps = [(op, op.args) for op in dependencies(value)]  # Later passes may give the operations other operands.
 
     def compute(captured: Sequence[Any]) -> Any:
         known: dict[Op, Any] = {}
-        for op in steps:
+        for op, operands in steps:
             if op.opcode is Opcode.CONSTANT:
                 known[op] = op.detail
             elif op.opcode is Opcode.ARGUMENT:
                 known[op] = op.type.type(op.detail.value(captured))
             else:
-                known[op] = fold(op, [known[operand] for operand in op.args])
+                known[op] = fold(op, [known[operand] for operand in operands])
         return known[value]
 
     return compute
