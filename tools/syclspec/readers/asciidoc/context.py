@@ -58,6 +58,8 @@ class Context:
         source = lines[0].text if len(lines) == 1 else "\n".join([line.text for line in lines])
         if steps is NORMAL and "experimental" in self.attributes.values:
             steps = (*NORMAL[:4], "experimental", *NORMAL[4:])
+        if "compat-mode" in self.attributes.values:
+            steps = tuple("legacy_quotes" if step == "quotes" else step for step in steps)
         if not ("{" in source or "[[" in source or "[#" in source or "anchor:" in source):
             return Text(lines, source, steps)
         text = Text(lines, self._substitute(lines[0].position, source, steps))

@@ -49,7 +49,7 @@ class _Builder:
             tuple(replace(section, blocks=tuple(blocks)) for section, blocks in self._sections),
             requirements=tuple(self._requirements),
             examples=tuple(self._examples),
-            anchors=tree.anchors,
+            anchors=(*tree.anchors, *(model.Anchor(target.position, name) for name, target in tree.aliases.items())),
             references=tuple(self._references),
             comments=tree.comments,
             includes=tree.includes,

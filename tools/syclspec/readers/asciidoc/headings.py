@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from syclspec.model import Anchor, Line
@@ -11,7 +12,7 @@ from syclspec.readers.asciidoc.inline import HEADER
 from syclspec.readers.asciidoc.inline.macros import ID
 from syclspec.readers.asciidoc.inline.marks import escape, unmarked
 from syclspec.readers.asciidoc.metadata import read_entry_or_comment
-from syclspec.readers.asciidoc.tree import Heading, Meta, Paragraph, Text
+from syclspec.readers.asciidoc.tree import Heading, Meta, Paragraph, Target, Text
 
 _ONE_LINE = re.compile(r"(={1,6}|#{1,6})[ \t]++(.+)")
 _TRAILING_ANCHOR = re.compile(rf"({ID})(?:, *+(.+))?\]\]")
@@ -19,6 +20,7 @@ _UNDERLINES = "=-~^+"
 _NOT_IN_ID = re.compile(r"[^ \w\-.]+")
 # Any other style makes a special section, such as a glossary, which has no number.
 _NUMBERED_STYLE = re.compile(r"|appendix|sect[0-9]")
+_DETAILS = ("author", "email", "revnumber", "revdate", "revremark")
 _REVISION = re.compile(r"(?:[^\d,]*+(?P<revnumber>[^,]*+),|v(?=\d))? *+(?P<revdate>[^:]*+)(?:: *+(?P<revremark>.*))?")
 
 
@@ -69,6 +71,8 @@ class Headings:
         if not line or not found or found[0] + attributes.level_offset or meta.style in ("discrete", "float"):
             return None, []
         cursor.index += found[2]
+        if found[2] == 2:  # An underlined title marks a document as written for AsciiDoc.py.
+            attributes.set("compat-mode", "")
         details: list[Paragraph] = []
         while (below := cursor.peek()) is not None and below.text:
             if read_entry_or_comment(self._context, cursor, below):
@@ -79,6 +83,8 @@ class Headings:
             text = self._context.text([below], HEADER)
             self._define_details(text.plain, is_revision=bool(details))
             details.append(Paragraph(below.position, Meta(roles=("details",)), text))
+        if not details and (given := [attributes.values[name] for name in _DETAILS if attributes.values.get(name)]):
+            details.append(Paragraph(line.position, Meta(roles=("details",)), Text([line], ", ".join(given))))
         self._last_level = 0
         title = self._heading(line, meta, 0, found[1])
         attributes.values["doctitle"] = title.text.marked
@@ -107,27 +113,15 @@ class Headings:
             attributes = {**meta.attributes, "reftext": anchor[2] or ""}
             meta = replace(meta, ids=(*meta.ids, Anchor(line.position, anchor[1])), attributes=attributes)
         text = context.text([Line(line.position, title)])
-        if not meta.ids and "sectids" in context.attributes.values:
-            ids = tuple(Anchor(line.position, name) for name in self._automatic_ids(text))
-            meta = replace(meta, ids=ids, has_automatic_ids=True)
+        if not meta.ids and "sectids" in context.attributes.values and (name := self._automatic_id(text)):
+            meta = replace(meta, ids=(Anchor(line.position, name),), has_automatic_ids=True)
         context.register_block(line.position, meta, text, self._short_label(level, number))
         return Heading(line.position, meta, level, text, number, discrete)
 
-    def _automatic_ids(self, title: Text) -> list[str]:
-        """The id that GitHub gives the heading, since links to it work there, and then Asciidoctor's."""
+    def _automatic_id(self, title: Text) -> str:
         values = self._context.attributes.values
-        words = _NOT_IN_ID.sub("", title.plain.lower().replace("\u2014", ""))
-        spellings = (("", "-"), (unmarked(values.get("idprefix", "_")), unmarked(values.get("idseparator", "_"))[:1]))
-        ids = (self._unique(prefix, words, separator) for prefix, separator in dict.fromkeys(spellings))
-        return [name for name in dict.fromkeys(ids) if name]
-
-    def _unique(self, prefix: str, words: str, separator: str) -> str:
-        if separator:
-            stem = re.sub(f"[ .{re.escape(separator)}-]+", lambda _: separator, prefix + words).removesuffix(separator)
-            stem = stem if prefix else stem.removeprefix(separator)
-        else:
-            stem = prefix + words.replace(" ", "")
-        name = stem
+        separator = unmarked(values.get("idseparator", "_"))[:1]
+        name = stem = _slug(unmarked(values.get("idprefix", "_")), _id_words(title), separator)
         while name in self._context.targets:
             self._last_id[stem] += 1
             name = f"{stem}{separator}{self._last_id[stem] + 1}"
@@ -157,3 +151,29 @@ class Headings:
         is_chapter = level == 1 and values.get("doctype") == "book"
         kind = "appendix" if number.isalpha() else "chapter" if is_chapter else "section"
         return f"{unmarked(values.get(f'{kind}-refsig', ''))} {number}".strip()
+
+
+def github_ids(headings: Iterable[Heading], targets: Mapping[str, Target]) -> dict[str, Target]:
+    """The further ids that the headings have on GitHub, where many specifications are read and their links work."""
+    aliases = {}
+    uses: Counter[str] = Counter()
+    for heading in headings:
+        words = _id_words(heading.text)
+        # One is Asciidoctor's under GitHub's settings, and the other GitHub's own. They count repeats differently.
+        for stem, first in {words.replace(".", "").replace(" ", "-"): 0, _slug("", words, "-"): 1}.items():
+            name = f"{stem}-{uses[stem] + first}" if uses[stem] else stem
+            uses[stem] += 1
+            if name and name not in targets and heading.meta.id:
+                aliases[name] = targets[heading.meta.id]
+    return aliases
+
+
+def _id_words(title: Text) -> str:
+    return _NOT_IN_ID.sub("", title.plain.lower())
+
+
+def _slug(prefix: str, words: str, separator: str) -> str:
+    if not separator:
+        return prefix + words.replace(" ", "")
+    slug = re.sub(f"[ .{re.escape(separator)}-]+", lambda _: separator, prefix + words).removesuffix(separator)
+    return slug if prefix else slug.removeprefix(separator)

@@ -75,7 +75,7 @@ class Links:
                 tree = self._tree_of(Path(os.path.normpath(tree.path.parent / to.file)))
             except Refused:
                 return to.file
-            target = tree.targets.get(to.anchor or "")
+            target = tree.targets.get(to.anchor or "") or tree.aliases.get(to.anchor or "")
         if target:
             return self._label_of(target)
         return f"[{to.anchor}]" if to.anchor else tree.title.text if tree.title else tree.path.stem
@@ -103,7 +103,11 @@ class Links:
         return target.label or f"[{target.id}]"
 
     def _target(self, name: str) -> Target | None:
-        if target := self.tree.targets.get(name) or (self.book and self.book.targets.get(name)):
+        if (
+            target := self.tree.targets.get(name)
+            or (self.book and self.book.targets.get(name))
+            or self.tree.aliases.get(name)
+        ):
             return target
         return self._by_title.get(name) if " " in name or name != name.lower() else None
 

@@ -11,8 +11,14 @@ from syclspec.readers.asciidoc.attributes import whole_number
 from syclspec.readers.asciidoc.cursor import Cursor
 from syclspec.readers.asciidoc.inline.macros import ID
 from syclspec.readers.asciidoc.inline.marks import Kind, mark
-from syclspec.readers.asciidoc.metadata import read_meta
-from syclspec.readers.asciidoc.syntax import ATTRIBUTE_ENTRY, BLOCK_TITLE, fence_kind, is_attribute_line
+from syclspec.readers.asciidoc.metadata import read_entry_or_comment, read_meta
+from syclspec.readers.asciidoc.syntax import (
+    ATTRIBUTE_ENTRY,
+    BLOCK_TITLE,
+    fence_kind,
+    is_attribute_line,
+    is_line_comment,
+)
 from syclspec.readers.asciidoc.tree import NO_META, Block, Item, List, ListKind, Meta, Paragraph, Text
 
 if TYPE_CHECKING:
@@ -128,6 +134,8 @@ class ListReader:
         line, blanks = self._after_blanks()
         if line is None:
             return False
+        if not blanks and is_line_comment(line.text):
+            return read_entry_or_comment(self._context, cursor, line)
         if line.text == "+":
             # After a blank line, it continues the item of the outermost list.
             if blanks and len(self._keys) > 1:
@@ -142,7 +150,11 @@ class ListReader:
         meta = read_meta(self._context, cursor)
         if (line := cursor.peek()) is None or self._is_sibling(line):
             return False
-        if block := self._parser.block(cursor, line, meta, self._keys):
+        # Only a blank line ends an indented block, whatever its lines look like.
+        is_literal = (
+            line.text[0] in " \t" and self._first.kind is not ListKind.DESCRIPTION and not match_item(line.text)
+        )
+        if block := self._parser.block(cursor, line, meta, () if is_literal else self._keys):
             blocks.append(block)
         return True
 

@@ -6,9 +6,10 @@ from syclspec.model import Line
 from syclspec.readers.asciidoc.blocks import BlockParser
 from syclspec.readers.asciidoc.context import Context, LimitExceeded
 from syclspec.readers.asciidoc.cursor import Cursor
+from syclspec.readers.asciidoc.headings import github_ids
 from syclspec.readers.asciidoc.metadata import read_meta
 from syclspec.readers.asciidoc.preprocessor import Preprocessor
-from syclspec.readers.asciidoc.tree import Block, Tree
+from syclspec.readers.asciidoc.tree import Block, Heading, Tree
 
 
 def parse(path: Path, context: Context, loaded: dict[Path, list[Line]]) -> Tree:
@@ -33,6 +34,7 @@ def parse(path: Path, context: Context, loaded: dict[Path, list[Line]]) -> Tree:
         context.attributes.values,
         tuple(context.anchors),
         context.targets,
+        github_ids((block for block in (title, *blocks) if isinstance(block, Heading)), context.targets),
         tuple(context.comments),
         tuple(context.includes),
         context.included,

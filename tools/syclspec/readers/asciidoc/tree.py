@@ -206,7 +206,8 @@ class Target:
 class Tree:
     """A parsed document.
 
-    `targets` has the first definition of each id. `included` has the attributes that each included file started with.
+    `targets` has the first definition of each id, and `aliases` the other ids that headings have on GitHub.
+    `included` has the attributes that each included file started with.
     `partial` means that an included AsciiDoc file could not be read, so attributes and anchors may be missing.
     """
 
@@ -216,6 +217,7 @@ class Tree:
     attributes: Mapping[str, str]
     anchors: tuple[Anchor, ...]
     targets: Mapping[str, Target]
+    aliases: Mapping[str, Target]
     comments: tuple[Comment, ...]
     includes: tuple[Path, ...]
     included: Mapping[Path, Mapping[str, str]]

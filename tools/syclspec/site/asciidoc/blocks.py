@@ -63,6 +63,9 @@ class BlockRenderer:
                 open_sections[-1][1].append(self._block(block))
         if self._inline.footnotes:
             top += nodes.container("", *self._inline.footnotes, classes=["adoc-footnotes"])
+        for alias, target in self._tree.aliases.items():
+            if node := self._document.ids.get(target.id):
+                self._inline.identify(node, [alias])
         for section in self._document.findall(nodes.section):
             if not section["ids"]:
                 self._document.set_id(section)

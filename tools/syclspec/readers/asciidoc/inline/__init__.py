@@ -1,7 +1,7 @@
 """Applies AsciiDoc's inline substitutions, in their order, to turn source text into marked text."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from syclspec.readers.asciidoc.inline import macros, replacements
 from syclspec.readers.asciidoc.inline.marks import escape
@@ -17,6 +17,7 @@ HEADER: Steps = ("specialcharacters", "attributes")
 _STEPS: dict[str, Callable[[str], str]] = {
     "specialcharacters": escape,
     "quotes": apply_quotes,
+    "legacy_quotes": partial(apply_quotes, legacy=True),
     "replacements": replacements.apply_replacements,
     "macros": macros.apply_macros,
     "post_replacements": replacements.break_marked_lines,
@@ -52,7 +53,8 @@ def parse_steps(written: str, default: Steps = ()) -> Steps:
 def substitute(text: str, steps: Steps, expand_attributes: Callable[[str], str] = str) -> str:
     if "macros" not in steps:
         return _run(text, steps, expand_attributes)
-    text = hide_passthroughs(text, lambda inner, named: _run(inner, parse_steps(named), expand_attributes))
+    legacy = "legacy_quotes" in steps
+    text = hide_passthroughs(text, lambda inner, named: _run(inner, parse_steps(named), expand_attributes), legacy)
     return reveal_passthroughs(_run(text, steps, expand_attributes))
 
 

@@ -11,6 +11,7 @@ from syclspec.readers.asciidoc.inline.marks import (
     SWALLOWED_NEWLINE,
     Kind,
     closing_mark,
+    enclose,
     escape,
     mark,
 )
@@ -26,6 +27,7 @@ _SINGLE_PLUS = re.compile(
     r"(?:\\|(?<![\w;:\\])(?:\[([^\[\]]++)\])?)\+(?=\S)(?:(.+?)(?<=\S)\+(?!\w)|.*)",
     re.DOTALL,
 )
+_LEGACY_CODE = re.compile(r"`(?<![`\w\\].)(?=\S)([^`]++)(?<=\S)`(?![`\w])")
 _HIDDEN_TEXT = re.compile(f"{HIDDEN}([0-9a-f]*){END}")
 
 _SIMPLE_TAGS = {
@@ -53,12 +55,13 @@ _OTHER_TAG = re.compile(
 Substitute = Callable[[str, str], str]
 
 
-def hide_passthroughs(text: str, substitute: Substitute) -> str:
+def hide_passthroughs(text: str, substitute: Substitute, legacy: bool) -> str:
+    """In `legacy` text, backticks pass code through, and one or two plus signs do not."""
     if "++" in text or "$$" in text or "pass:" in text or "stem:" in text or "math:" in text:
-        text = _MACRO.sub(partial(_hide_macro, substitute), text)
-    if "+" in text:
-        text = _SINGLE_PLUS.sub(_hide_single_plus, text)
-    return text
+        text = _MACRO.sub(partial(_hide_macro, substitute, legacy), text)
+    if legacy:
+        return _LEGACY_CODE.sub(lambda match: _hide(enclose(Kind.CODE, reveal_passthroughs(escape(match[1])))), text)
+    return _SINGLE_PLUS.sub(_hide_single_plus, text) if "+" in text else text
 
 
 def reveal_passthroughs(text: str) -> str:
@@ -90,7 +93,9 @@ def _hide(marked: str, attributes: str | None = None) -> str:
     return HIDDEN + marked.encode().hex() + END
 
 
-def _hide_macro(substitute: Substitute, match: re.Match[str]) -> str:
+def _hide_macro(substitute: Substitute, legacy: bool, match: re.Match[str]) -> str:
+    if legacy and match["fence"] == "++":
+        return match[0]
     if match["fence"]:
         if match["escape"]:
             return match[0].replace(match["escape"], match["escape"][1:], 1)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 
 from syclspec.readers.asciidoc.attrlist import parse_shorthand
 from syclspec.readers.asciidoc.inline.marks import Kind, closing_mark, mark, unmarked
@@ -12,6 +12,7 @@ _CODE_ROLES = frozenset({"code", "api", "apidef", "apititle"})
 _ATTRIBUTES = r"[^\[\]\x01]++"
 
 _Ends = Callable[[str | None], tuple[str, str]]
+_Rule = tuple[str, re.Pattern[str], Callable[[re.Match[str]], str]]
 
 
 @lru_cache(maxsize=1024)
@@ -59,27 +60,38 @@ def _replace(ends_for: _Ends, constrained: bool, match: re.Match[str]) -> str:
     return f"{prefix}{opening}{text}{closing}"
 
 
-def _pair(character: str, kind: Kind, quotes: str = "") -> list[tuple[str, re.Pattern[str], partial[str]]]:
+def _pair(character: str, kind: Kind, quotes: str = "") -> list[_Rule]:
     return [
         (character * 2, _unconstrained(character * 2), partial(_replace, partial(ends, kind), False)),
         (character, _constrained(character, character, quotes), partial(_replace, partial(ends, kind), True)),
     ]
 
 
-_QUOTES = (
-    *_pair("*", Kind.STRONG),
-    ('"`', _constrained('"`', '`"'), partial(_replace, lambda _: ("\u201c", "\u201d"), True)),
-    ("'`", _constrained("'`", "`'"), partial(_replace, lambda _: ("\u2018", "\u2019"), True)),
-    *_pair("`", Kind.CODE, "\"'`"),
-    *_pair("_", Kind.EMPHASIS),
-    *_pair("#", Kind.HIGHLIGHT),
-    ("^", _pattern("^", r"(\S+?)\^"), partial(_replace, partial(ends, Kind.SUPERSCRIPT), False)),
-    ("~", _pattern("~", r"(\S+?)~"), partial(_replace, partial(ends, Kind.SUBSCRIPT), False)),
-)
+def _between(opener: str, closer: str, ends_for: _Ends) -> _Rule:
+    return opener, _constrained(opener, closer), partial(_replace, ends_for, True)
 
 
-def apply_quotes(text: str) -> str:
-    for opener, pattern, replace in _QUOTES:
+@cache
+def _rules(legacy: bool) -> tuple[_Rule, ...]:
+    double, single = (lambda _: ("\u201c", "\u201d")), (lambda _: ("\u2018", "\u2019"))
+    if legacy:
+        emphasis = _between("'", "'", partial(ends, Kind.EMPHASIS))
+        middle = [_between("``", "''", double), emphasis, _between("`", "'", single), *_pair("+", Kind.CODE)]
+    else:
+        middle = [_between('"`', '`"', double), _between("'`", "`'", single), *_pair("`", Kind.CODE, "\"'`")]
+    return (
+        *_pair("*", Kind.STRONG),
+        *middle,
+        *_pair("_", Kind.EMPHASIS),
+        *_pair("#", Kind.HIGHLIGHT),
+        ("^", _pattern("^", r"(\S+?)\^"), partial(_replace, partial(ends, Kind.SUPERSCRIPT), False)),
+        ("~", _pattern("~", r"(\S+?)~"), partial(_replace, partial(ends, Kind.SUBSCRIPT), False)),
+    )
+
+
+def apply_quotes(text: str, legacy: bool = False) -> str:
+    """`legacy` is Asciidoctor's compat mode, in which `+code+` and `'emphasis'` are written so."""
+    for opener, pattern, replace in _rules(legacy):
         if opener in text:
             text = pattern.sub(replace, text)
     return text
