@@ -17,10 +17,13 @@ __tracebackhide__ = True
 
 
 class local_accessor(Array):
-    """`local_accessor(T, [dimensions], range, handler)`. Without a range it holds one element."""
+    """`local_accessor(T, [dimensions], range, handler)`. Without a range it holds one element, and with T alone none."""
 
     @public
     def __init__(self, dtype: Any, *arguments: Any) -> None:
+        if not arguments:
+            super().__init__(Storage(address_space.local_space, element_type(dtype), (0,)), (0,))
+            return
         *sizes, group = split_properties("local_accessor", arguments)[0] or [None]
         if not isinstance(group, handler) or len(sizes) > 2:
             raise ill_formed("a local_accessor takes a type, a range and a handler")
