@@ -19,6 +19,9 @@ __tracebackhide__ = True
 
 Indices: TypeAlias = "range | NDArray[np.intp]"
 
+USM_ASPECTS = {f"usm_{kind}_allocations" for kind in ("device", "host", "shared", "atomic_host", "atomic_shared")}
+_MOST_SITES = 4
+
 
 def element_name(name: str, dtype: DType, shape: tuple[int, ...], cell: int) -> str:
     """A cell of an array as a kernel would spell it, such as `points[2, 3]['x']`."""
@@ -109,7 +112,8 @@ class HostAllocation(Allocation):
 
 def _where(use: Use) -> str:
     submitted = f"{use.actor[0].upper()}{use.actor[1:]} was submitted\n{use.command.site.quote()}"
-    return f"{submitted}\nand {use.touch.verb} it\n{use.lines}" if use.lines else submitted
+    lines = "\nor\n".join(list(dict.fromkeys(site.quote() for site in use.sites))[:_MOST_SITES])
+    return f"{submitted}\nand {use.touch.verb} it\n{lines}" if lines else submitted
 
 
 def on_host(allocation: object) -> HostAllocation:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from syclref.devices.base import Command
+from syclref.sites import Site
 
 BLOCK_BITS = 14
 BLOCK = 1 << BLOCK_BITS
@@ -63,13 +64,13 @@ def cell_set(cells: range | NDArray[np.intp]) -> CellSet:
 
 
 class Use(NamedTuple):
-    """`actor` is what a report calls the command. `name` is a kernel's for the memory, and `lines` quotes it."""
+    """`actor` is what a report calls the command. `name` is a kernel's for the memory, which it uses at `sites`."""
 
     command: Command
     touch: Touch
     actor: str
     name: str = ""
-    lines: str = ""
+    sites: tuple[Site, ...] = ()
 
 
 class Clash(NamedTuple):

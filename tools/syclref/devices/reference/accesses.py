@@ -1,0 +1,156 @@
+"""Loads, stores and atomics with their checks: for reading what was never written, and for races."""
+
+from __future__ import annotations
+
+from math import prod
+
+from syclref.codegen.scalars import bitcast
+from syclref.codegen.text import TYPES, suffix
+from syclref.devices.reference import context
+from syclref.devices.reference.plan import GLOBAL, LOCAL, PLAIN_WRITE, PRIVATE, SHADOWS_FROM, Kind, Plan
+from syclref.devices.reference.prologue import Variant
+from syclref.devices.reference.steps import StepEmitter
+from syclref.ir.nodes import ACCESSES, Memory, Op, Opcode
+from syclref.ir.types import AtomicOperation, DType, cells_of, memory_scope
+
+_LARGEST_ON_STACK = 1024
+_UPDATES = {  # for signed, unsigned and float
+    AtomicOperation.add: ("add", "add", "fadd"),
+    AtomicOperation.sub: ("sub", "sub", "fsub"),
+    AtomicOperation.bit_and: ("and", "and"),
+    AtomicOperation.bit_or: ("or", "or"),
+    AtomicOperation.bit_xor: ("xor", "xor"),
+    AtomicOperation.min: ("llvm.smin", "llvm.umin", "llvm.minimumnum"),
+    AtomicOperation.max: ("llvm.smax", "llvm.umax", "llvm.maximumnum"),
+}
+
+
+def cell_count(memory: Memory) -> int:
+    return prod(memory.shape) * len(cells_of(memory.dtype))
+
+
+class CheckingEmitter(StepEmitter):
+    def __init__(self, plan: Plan, variant: Variant) -> None:
+        super().__init__(plan, variant)
+        self.accesses = [op for op in self.operations if op.opcode in ACCESSES]
+        self.states: dict[Memory, str] = {}
+        for memory in plan.array_of:
+            self.bases[memory], self.states[memory] = self.pointer(memory, 0), self.pointer(memory, 1)
+        for memory in variant.kernel.static_memory:
+            if memory.space is PRIVATE:
+                self.bases[memory] = self.private(-(-memory.nbytes // 8) * 8)
+                self.states[memory] = self.private(cell_count(memory))
+
+    def pointer(self, memory: Memory, number: int) -> str:
+        return self.word(self.plan.offsets[self.plan.array_of[memory]] + 8 * number, "ptr")
+
+    def private(self, nbytes: int) -> str:
+        if self.variant.tuned and not self.plan.collectives and nbytes <= _LARGEST_ON_STACK:
+            return self.once(f"alloca [{nbytes} x i8], align 8 ; {self.fresh('array')}")  # It may end in registers.
+        return self.reserve_each(nbytes)
+
+    def emit_allocate(self, op: Op) -> None:
+        if op.detail.space is PRIVATE:
+            operands = [f"ptr {self.states[op.detail]}", "i8 0", f"i64 {cell_count(op.detail)}", "i1 false"]
+            self.call("void", "llvm.memset.p0.i64", operands)
+
+    def emit_fence(self, op: Op) -> None:
+        """Work-items that share memory run on one thread."""
+
+    def emit_load(self, op: Op) -> str:
+        self.check(op, self.plan.kinds(op)[0])
+        return super().emit_load(op)
+
+    def emit_store(self, op: Op) -> None:
+        self.check(op, PLAIN_WRITE)
+        super().emit_store(op)
+
+    def emit_atomic(self, op: Op) -> str | None:
+        operation, dtype = op.detail.operation, cells_of(op.detail.memory.dtype)[op.detail.cell].dtype
+        pointer, alignment = self.address(op)
+        place, llvm_type = f"{pointer}, align {alignment}", TYPES[dtype]
+        old = self.let(f"load {llvm_type}, {place}")
+        kind, *on_failure = self.plan.kinds(op)
+        if on_failure:
+            bits = context.bits_type(dtype)
+            found, expected = (bitcast(self, value, dtype, bits) for value in (old, self.value(op.args[1])))
+            with self.when(self.let(f"icmp ne {TYPES[bits]} {found}, {expected}"), rare=False):
+                self.check(op, on_failure[0])
+            with self.when(self.let(f"icmp eq {TYPES[bits]} {found}, {expected}"), rare=False):
+                self.check(op, kind)
+                self.do(f"store {self.typed(op.args[2])}, {place}")
+            return old
+        self.check(op, kind)
+        if kind.writes:
+            self.do(f"store {llvm_type} {self._updated(operation, dtype, old, self.value(op.args[1]))}, {place}")
+        return None if operation is AtomicOperation.store else old
+
+    def _updated(self, operation: AtomicOperation, dtype: DType, old: str, operand: str) -> str:
+        if operation not in _UPDATES:
+            return operand
+        instruction, llvm_type = _UPDATES[operation]["iuf".index(dtype.kind)], TYPES[dtype]
+        if instruction.startswith("llvm."):
+            operands = [f"{llvm_type} {old}", f"{llvm_type} {operand}"]
+            return self.call(llvm_type, f"{instruction}.{suffix(dtype)}", operands)
+        return self.let(f"{instruction} {llvm_type} {old}, {operand}")
+
+    def cell(self, op: Op) -> str:
+        index, width = self.value(op.args[0]), len(cells_of(op.detail.memory.dtype))
+        return index if width == 1 else self.let(f"add i64 {self.let(f'mul i64 {index}, {width}')}, {op.detail.cell}")
+
+    def now(self) -> str:
+        """This work-item's stamp, without a place."""
+        item = self.once(f"shl i64 {self.item}, {context.SITE_BITS}")
+        return self.once(f"add i64 {self.word(context.offset_of('time'))}, {item}")
+
+    def may_race(self, op: Op) -> bool:
+        memory = op.detail.memory
+        if memory.space is PRIVATE or op in self.variant.unraced:
+            return False
+        return bool(self.plan.watches[self.plan.array_of[memory]].shadows)
+
+    def state_bits(self, op: Op, kind: Kind) -> int:
+        return context.WRITTEN | (kind.touch if op.detail.memory.space is GLOBAL else 0)
+
+    def unwritten_fault(self, op: Op) -> int:
+        """What to record if the cell was never written."""
+        if op.opcode is Opcode.STORE or op.detail.operation is AtomicOperation.store:
+            return 0
+        if not self.may_race(op):
+            return context.UNWRITTEN
+        if op.detail.memory.space is LOCAL or self.variant.independent:
+            return context.UNWRITTEN_SO_FAR_IN_GROUP
+        return context.UNWRITTEN_SO_FAR_IN_LAUNCH
+
+    def check(self, op: Op, kind: Kind) -> None:
+        memory, cell = op.detail.memory, self.cell(op)
+        me = self.let(f"add i64 {self.now()}, {self.plan.place_number(op, kind)}")
+        blocks = self.pointer(memory, 2) if memory.space is GLOBAL else "null"
+        numbers = [f"i64 {number}" for number in (cell, self.state_bits(op, kind), self.unwritten_fault(op), me)]
+        self.call("void", "touch", ["ptr %c", f"ptr {self.states[memory]}", f"ptr {blocks}", *numbers])
+        if not self.may_race(op):
+            return
+        shadows = self.plan.watches[self.plan.array_of[memory]].shadows
+        for other, numbers_of_other in shadows.items():
+            if kind.conflicts_with(other):
+                for number in numbers_of_other:
+                    self.compare(memory, number, other, cell, me, min(kind.scope, other.scope))
+        if kind == PLAIN_WRITE:
+            self.do(f"store i64 {me}, ptr {self.shadow_of_cell(memory, shadows[kind][0], cell)}")
+        elif kind in shadows:
+            self.remember(memory, shadows[kind], cell, me)
+
+    def shadow_of_cell(self, memory: Memory, number: int, cell: str) -> str:
+        return self.let(f"getelementptr i64, ptr {self.pointer(memory, SHADOWS_FROM + number)}, i64 {cell}")
+
+    def _floor(self, memory: Memory) -> str:
+        return "ptr " + self.place(context.offset_of("group_barrier" if memory.space is LOCAL else "launch_start"))
+
+    def compare(self, memory: Memory, number: int, other: Kind, cell: str, me: str, scope: memory_scope) -> None:
+        shadow = f"ptr {self.pointer(memory, SHADOWS_FROM + number)}"
+        operands = ["ptr %c", shadow, f"i64 {cell}", f"i64 {me}", self._floor(memory), f"i64 {scope.value}"]
+        self.call("void", "compare", operands)
+
+    def remember(self, memory: Memory, numbers: tuple[int, ...], cell: str, me: str) -> None:
+        first, second, *_ = [f"ptr {self.pointer(memory, SHADOWS_FROM + number)}" for number in numbers] + ["ptr null"]
+        self.call("void", "remember", ["ptr %c", first, second, f"i64 {cell}", f"i64 {me}", self._floor(memory)])

@@ -1,0 +1,124 @@
+"""An allocation with a state byte for each cell, and the shadows in which kernels look for races."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from syclref.devices import pages
+from syclref.devices.base import AllocationKind, Command
+from syclref.devices.host import HostAllocation, Indices
+from syclref.devices.ordering import BLOCK, CellSet, History, Touch, Use, bits_of
+from syclref.devices.reference.context import WRITTEN
+from syclref.ir.types import DType
+from syclref.sites import Site
+
+__tracebackhide__ = True
+
+_WRITTEN = np.uint8(WRITTEN)
+_DENSE = 64  # To touch one cell in this many is to touch nearly every page.
+
+
+class Usage(NamedTuple):
+    """One way in which a kernel's text uses an array."""
+
+    touch: Touch
+    kernel: str
+    name: str
+    sites: tuple[Site, ...]
+
+
+def _selection(cells: Indices) -> slice | NDArray[np.intp]:
+    return slice(cells.start, cells.stop) if isinstance(cells, range) else cells
+
+
+class CheckedAllocation(HostAllocation):
+    """A state holds WRITTEN, and the last kernel's `Touch` bits until something needs them or they no longer matter."""
+
+    def __init__(self, dtype: DType, shape: tuple[int, ...], kind: AllocationKind, site: Site) -> None:
+        super().__init__(dtype, shape, kind, site)
+        self._bytes = pages.zeros(self.cell_count + self.cell_count // BLOCK + 1)
+        self._states, self._blocks = self._bytes[: self.cell_count], self._bytes[self.cell_count :]
+        self._shadows: list[NDArray[np.uint8]] = []
+        states = pages.address_of(self._bytes)
+        self._addresses = [self.address, states, states + self.cell_count]
+        self._all_written = False
+        self._is_dense = False
+        self._last_launch: tuple[Command, Sequence[Usage]] | None = None
+
+    @property
+    def history(self) -> History:
+        if self._last_launch is not None:
+            self._collect()
+        return self._history
+
+    def prepare(self, shadows: int, work_items: int) -> list[int]:
+        """Get ready for a launch, and give the addresses that it needs."""
+        if self._last_launch is not None:
+            self._collect()
+        while len(self._shadows) < shadows:
+            self._shadows.append(pages.zeros(8 * self.cell_count))
+            self._addresses.append(pages.address_of(self._shadows[-1]))
+        if shadows and work_items * _DENSE >= self.cell_count > BLOCK:
+            for shadow in self._shadows:
+                pages.prefer_huge_pages(shadow)
+        self.expect(work_items)
+        return self._addresses[: len(self._addresses) - len(self._shadows) + shadows]
+
+    def expect(self, cells: int) -> None:
+        """About this many cells are soon to be touched."""
+        if not self._is_dense and cells * _DENSE >= self.cell_count:
+            self._is_dense = True
+            pages.prefer_huge_pages(self.data)
+            pages.prefer_huge_pages(self._bytes)
+
+    def note_launch(self, command: Command, usages: Sequence[Usage]) -> None:
+        self._last_launch = command, usages
+
+    def check_launch(self) -> None:
+        """Raise a fault if the last launch clashes with an earlier command."""
+        if not self._history.is_settled():
+            self._collect()
+
+    def _collect(self) -> None:
+        """Move the last launch's bits out of the states and, unless the host has waited for it, into the history."""
+        assert self._last_launch is not None
+        (command, usages), self._last_launch = self._last_launch, None
+        touched: dict[Usage, CellSet] = {} if command.awaited else {usage: {} for usage in usages}
+        if self.cell_count <= BLOCK:
+            blocks = [(0, self._states)]
+        else:
+            numbers = np.flatnonzero(self._blocks).tolist()
+            self._blocks[numbers] = 0
+            blocks = [(number, self._states[number * BLOCK : (number + 1) * BLOCK]) for number in numbers]
+        for number, states in blocks:
+            for usage, cells in touched.items():
+                if bits := bits_of(states & np.uint8(usage.touch)):
+                    cells[number] = bits
+            np.bitwise_and(states, _WRITTEN, states)
+        for usage, cells in touched.items():
+            self.note_use(Use(command, usage.touch, f"kernel '{usage.kernel}'", usage.name, usage.sites), cells)
+
+    def first_unwritten(self, cells: Indices) -> int | None:
+        if self._all_written or not len(cells):
+            return None
+        if len(cells) == 1:
+            return None if self._states[cells[0]] else int(cells[0])
+        states = self._states[_selection(cells)]
+        return None if states.all() else int(cells[int(states.argmin())])
+
+    def written(self, cells: Indices) -> NDArray[np.uint8] | bool:
+        """True if they all are."""
+        return self.first_unwritten(cells) is None or self._states[_selection(cells)] & _WRITTEN
+
+    def mark(self, cells: Indices, written: NDArray[np.uint8] | bool) -> None:
+        if written is True and self._all_written:
+            return
+        if self._last_launch is not None:
+            self._collect()
+        self.expect(len(cells))
+        self._states[_selection(cells)] = written
+        self._all_written = written is True and isinstance(cells, range) and len(cells) == self.cell_count

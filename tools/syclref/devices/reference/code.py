@@ -1,0 +1,78 @@
+"""A variant of a kernel as a module of LLVM text, and as machine code."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from syclref.devices.reference import jit
+from syclref.devices.reference.accesses import CheckingEmitter
+from syclref.devices.reference.plan import GLOBAL, Plan
+from syclref.devices.reference.prologue import Variant
+
+
+class Source(NamedTuple):
+    text: str
+    entry: str
+    frame_bytes: int
+    synchronizes: bool
+    has_global_shadows: bool
+
+
+class Code(NamedTuple):
+    """`items` and `step` are addresses for the context."""
+
+    source: Source
+    library: jit.Library
+    scheduler: Callable[[int], None]
+    items: int
+    step: int
+
+
+def module_of(plan: Plan, variant: Variant) -> Source:
+    emitter = CheckingEmitter(plan, variant)
+    racing = {op.detail.memory.space for op in emitter.accesses if emitter.may_race(op)}
+    synchronizes = plan.synchronizes and bool(racing)
+    if synchronizes:
+        from syclref.devices.reference.synchronizing import SynchronizingEmitter
+
+        emitter = SynchronizingEmitter(plan, variant)
+    elif variant.lanes > 1:
+        from syclref.devices.reference.vectors import VectorEmitter
+
+        emitter = VectorEmitter(plan, variant)
+    text = emitter.text()
+    if variant.tuned:
+        text = jit.with_helpers(text + _items_function(emitter.resumes, plan.profile.seed is not None, variant.lanes))
+    return Source(text, "items" if variant.tuned else "step", emitter.frame_bytes, synchronizes, GLOBAL in racing)
+
+
+def _items_function(points: Iterable[int], shuffled: bool, lanes: int) -> str:
+    """A loop over the work-items for each point, into which LLVM inlines only the code that follows that point."""
+    start, case, end = jit.native_text("tuned").split("; ---- for each point\n")
+    cases = [case.replace("POINT", str(point)) for point in (*points, 0)]
+    return (start + "".join(cases) + end).replace("SHUFFLED", str(int(shuffled))).replace("LANES", str(lanes))
+
+
+def _link(source: Source, text: str, optimise: bool) -> jit.Library:
+    needed = [jit.runtime(source.entry == "items")]
+    if source.synchronizes:
+        from syclref.devices.reference.synchronizing import library
+
+        needed.append(library())
+    return jit.Library(text, [source.entry], *needed, optimise=optimise)
+
+
+def compile_variant(plan: Plan, variant: Variant) -> Code:
+    source = module_of(plan, variant)
+    library = _link(source, source.text, variant.tuned)
+    entry, scheduler = library.addresses[source.entry], jit.scheduler(plan.in_groups, variant.tuned)
+    if variant.tuned:
+        return Code(source, library, scheduler, entry, 0)
+    return Code(source, library, scheduler, jit.runtime(False).addresses["items_by_step"], entry)
+
+
+def optimised(quick: Code) -> Code:
+    """The same text, so that it can take over work-items that the quick code has started."""
+    library = _link(quick.source, jit.with_helpers(quick.source.text), optimise=True)
+    return quick._replace(library=library, step=library.addresses["step"])

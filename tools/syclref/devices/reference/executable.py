@@ -1,0 +1,53 @@
+"""A kernel on this device: what it has been compiled to so far, and how a launch finds that."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from operator import attrgetter
+
+from syclref.devices.base import Executable, Invocation, KernelTraits
+from syclref.devices.reference.launch import Program, run_launch
+from syclref.devices.reference.plan import PRIVATE, Plan
+from syclref.devices.reference.profiles import Profile
+from syclref.errors import errc, exception
+from syclref.ir.nodes import Kernel, Memory
+
+__tracebackhide__ = True
+
+PRIVATE_MEMORY_LIMIT = 1 << 20
+
+
+class ReferenceExecutable(Executable):
+    def __init__(self, kernel: Kernel, profile: Profile) -> None:
+        self._kernel, self._profile = kernel, profile
+        self._slots = [parameter.slot or 0 for parameter in kernel.parameters if isinstance(parameter, Memory)]
+        self._programs: dict[tuple[int, ...], Program] = {}
+        private = [memory for memory in kernel.static_memory if memory.space is PRIVATE]
+        self._private_bytes = sum(memory.nbytes for memory in private)
+        if self._private_bytes > PRIVATE_MEMORY_LIMIT:
+            largest = max(private, key=attrgetter("nbytes"))
+            raise exception(
+                errc.memory_allocation,
+                f"kernel '{kernel.name}' needs {self._private_bytes:,} bytes of private memory, {largest.nbytes:,} of "
+                f"them for {largest.name}, but a work-item has {PRIVATE_MEMORY_LIMIT:,}. Use global memory instead",
+            )
+
+    @cached_property
+    def traits(self) -> KernelTraits:
+        group, sub_group = self._profile.max_work_group_size, self._profile.sub_group_size_for(self._kernel.launch)
+        return KernelTraits(
+            work_group_size=group,
+            preferred_work_group_size_multiple=min(sub_group, group),
+            private_mem_size=self._private_bytes,
+            max_num_sub_groups=-(-group // sub_group),
+            max_sub_group_size=sub_group,
+            local_static_mem_used=self._kernel.static_local_bytes,
+        )
+
+    def run(self, invocation: Invocation) -> None:
+        storages = [id(invocation.captured[slot]) for slot in self._slots]
+        aliases = tuple(map(storages.index, storages))
+        program = self._programs.get(aliases)
+        if program is None:
+            program = self._programs[aliases] = Program(Plan(self._kernel, aliases, self._profile))
+        run_launch(program, invocation)

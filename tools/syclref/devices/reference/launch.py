@@ -1,0 +1,210 @@
+"""Runs one launch: on quick code at first, and on tuned code as soon as the work will repay compiling it.
+
+Tuning removes only checks that cannot fail, so when it happens changes neither a result nor a report.
+"""
+
+from __future__ import annotations
+
+import sys
+import threading
+from functools import cached_property, partial
+from math import prod
+from time import perf_counter
+from typing import TYPE_CHECKING
+
+from syclref.devices.base import Invocation
+from syclref.devices.reference.allocation import CheckedAllocation
+from syclref.devices.reference.code import Code, compile_variant, optimised
+from syclref.devices.reference.context import SITE_BITS, UNWRITTEN, UNWRITTEN_SO_FAR_IN_LAUNCH
+from syclref.devices.reference.plan import Plan
+from syclref.devices.reference.prologue import Variant
+from syclref.devices.reference.threads import Team, core_count
+from syclref.devices.reference.workspace import Geometry, Workspace
+
+if TYPE_CHECKING:
+    from syclref.devices.reference.tuning import Tuner
+
+__tracebackhide__ = True
+
+# Rough costs, in seconds.
+QUICK_OPERATION = 3e-9
+TUNING = 0.02
+TUNING_PER_OPERATION = 0.0002
+WORTH_A_THREAD = 0.0004
+_EMPTY_LAUNCH = 5e-6
+_PATIENCE = 2.0  # with a launch that has read what is not yet written, and has not ended
+
+_QUICK_FUEL = 50_000
+_TUNED_FUEL = 1_000_000
+_PARTS_PER_THREAD = 8
+_TIME_ALIGNMENT = 1 << 13 + SITE_BITS  # a multiple of any group's tick
+
+
+class _Clock:
+    """Launches take turns, since all shadows are in one time."""
+
+    lock = threading.RLock()
+    time = _TIME_ALIGNMENT
+
+
+class Program:
+    """What outlasts a launch."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.workspaces = [Workspace(plan)]
+        self.allowance = TUNING + TUNING_PER_OPERATION * len(plan.operations)  # for running quick code
+        self.seconds_per_item = 0.0  # in the last tuned launch
+
+    @cached_property
+    def quick(self) -> Code:
+        return compile_variant(self.plan, Variant(self.plan.kernel))
+
+    @cached_property
+    def optimised(self) -> Code:
+        return optimised(self.quick)
+
+    @cached_property
+    def tuner(self) -> Tuner:
+        from syclref.devices.reference.tuning import Tuner
+
+        return Tuner(self.plan)
+
+
+def run_launch(program: Program, invocation: Invocation) -> None:
+    plan, captured = program.plan, invocation.captured
+    allocations: list[CheckedAllocation] = [array.value(captured) for array in plan.global_arrays]
+    with _Clock.lock:
+        launch = _Launch(program, invocation, allocations)
+        try:
+            launch.run()
+        finally:
+            latest = max([workspace.context.time for workspace in program.workspaces])
+            _Clock.time = (max(latest, _Clock.time) + (launch.items << SITE_BITS) | _TIME_ALIGNMENT - 1) + 1
+            for allocation, usages in zip(allocations, plan.usages, strict=True):
+                allocation.note_launch(invocation.command, usages)
+        for allocation in allocations:
+            allocation.check_launch()
+
+
+class _Launch:
+    def __init__(self, program: Program, invocation: Invocation, allocations: list[CheckedAllocation]) -> None:
+        self.program, self.captured = program, invocation.captured
+        plan, captured = program.plan, invocation.captured
+        shapes = [array.shape if array.slot is None else captured[array.slot].shape for array in plan.local_arrays]
+        self.geometry = Geometry(invocation.global_range, invocation.local_range, tuple(shapes))
+        self.items = prod(invocation.global_range)
+        self.scalars = tuple([scalar.detail.value(captured) for scalar in plan.scalars])
+        self.addresses = [
+            allocation.prepare(plan.watches[array].count, self.items)
+            for array, allocation in zip(plan.global_arrays, allocations, strict=True)
+        ]
+        self.main = self._prepared(program.workspaces[0], _Clock.time)
+        self.positions: int = self.main.context.group_count
+        self.started = 0.0
+        self.suspect_since: float | None = None
+        self.stuck_at: int | None = None
+
+    def _prepared(self, workspace: Workspace, time: int) -> Workspace:
+        workspace.prepare(self.geometry, self.scalars, self.addresses, time)
+        return workspace
+
+    def run(self) -> None:
+        program, context = self.program, self.main.context
+        done = 0
+        if self.items * len(program.plan.operations) * QUICK_OPERATION < program.allowance:
+            code = program.quick
+            self.started = perf_counter()
+            self.main.run(code, 0, self.positions, _QUICK_FUEL, self._serve_quick_code)
+            program.allowance -= max(perf_counter() - self.started - _EMPTY_LAUNCH, 0)
+            done = context.position if context.fault <= UNWRITTEN_SO_FAR_IN_LAUNCH else self.positions
+        if done < self.positions:
+            self._run_tuned(done)
+        if context.fault:
+            raise self._report(self.main)
+
+    def _report(self, workspace: Workspace) -> Exception:
+        from syclref.devices.reference.reports import Report
+
+        return Report(workspace, self.geometry, self.captured).exception()
+
+    def _serve(self, workspace: Workspace, fuel: int) -> None:
+        context = workspace.context
+        if context.fault:
+            self.suspect_since = self.suspect_since or perf_counter()
+            if context.fault >= UNWRITTEN or perf_counter() - self.suspect_since > _PATIENCE:
+                raise self._report(workspace)
+        if not context.request:
+            context.fuel = fuel
+        elif not context.fault:
+            from syclref.devices.reference.reports import posted_values
+
+            op = workspace.plan.numbered[context.request]
+            sys.stdout.write(op.detail.format(*posted_values(workspace, (arg.type for arg in op.args))))
+
+    def _serve_quick_code(self) -> None:
+        """Stop after this group if the launch looks long. If the group itself is long, give it better code."""
+        program, context = self.program, self.main.context
+        self._serve(self.main, _QUICK_FUEL)
+        if context.request:
+            return
+        elapsed = perf_counter() - self.started
+        if elapsed > program.allowance and self.stuck_at == context.position:
+            context.step = program.optimised.step
+        if elapsed * self.positions > program.allowance * (context.position + self._positions_at_once()):
+            context.last = min(context.last, context.position + self._positions_at_once())
+            self.stuck_at = context.position
+
+    def _positions_at_once(self) -> int:
+        return 1 if self.program.plan.in_groups else int(self.main.context.piece)
+
+    def _run_tuned(self, done: int) -> None:
+        program, main = self.program, self.main
+        program.allowance = 0
+        code, independent = program.tuner.code_for(self.geometry, self.scalars)
+        serve = partial(self._serve, main, _TUNED_FUEL)
+        if main.context.fault and not code.source.has_global_shadows:
+            return
+        if not independent or main.context.fault:
+            main.run(code, done, self.positions, _TUNED_FUEL, serve)
+            return
+        size = self.items // self.positions
+        if not program.seconds_per_item:
+            sample = min(done + self._whole_vectors(self.positions / 64), self.positions)
+            started = perf_counter()
+            main.run(code, done, sample, _TUNED_FUEL, serve)
+            program.seconds_per_item, done = (perf_counter() - started) / ((sample - done) * size), sample
+        if done < self.positions and not main.context.fault:
+            left = (self.positions - done) * size
+            count = max(
+                1, min(core_count(), self.positions - done, int(left * program.seconds_per_item / WORTH_A_THREAD))
+            )
+            started = perf_counter()
+            if count == 1:
+                main.run(code, done, self.positions, _TUNED_FUEL, serve)
+            else:
+                self._run_on_threads(code, done, count)
+            program.seconds_per_item = (perf_counter() - started) * count / left
+
+    def _whole_vectors(self, positions: float) -> int:
+        unit = 1 if self.program.plan.in_groups else 64
+        return (int(positions) // unit + 1) * unit
+
+    def _run_on_threads(self, code: Code, done: int, count: int) -> None:
+        def run_part(workspace: Workspace, part: range) -> None:
+            def serve() -> None:
+                team.stop_if_abandoned(part.start)
+                self._serve(workspace, _TUNED_FUEL)
+
+            workspace.run(code, part.start, part.stop, _TUNED_FUEL, serve)
+            if workspace.context.fault:
+                raise self._report(workspace)
+
+        workspaces = self.program.workspaces
+        workspaces += [Workspace(self.program.plan) for _ in range(count - len(workspaces))]
+        for workspace in workspaces[1:count]:
+            self._prepared(workspace, _Clock.time)
+        size = self._whole_vectors((self.positions - done) / count / _PARTS_PER_THREAD)
+        parts = [range(first, min(first + size, self.positions)) for first in range(done, self.positions, size)]
+        team = Team(parts, run_part)
+        team.run(workspaces[:count])

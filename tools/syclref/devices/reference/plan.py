@@ -1,0 +1,187 @@
+"""What has to be remembered about each memory that a kernel touches, in order to find its races."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from syclref.devices.ordering import Touch
+from syclref.devices.reference.allocation import Usage
+from syclref.devices.reference.context import HEADER_BYTES, SITE_BITS
+from syclref.devices.reference.profiles import Profile
+from syclref.errors import compile_error
+from syclref.ir.nodes import ACCESSES, COLLECTIVES, Kernel, Memory, Op, Opcode, walk
+from syclref.ir.types import AtomicOperation, LaunchKind, address_space, memory_order, memory_scope
+from syclref.sites import Site
+
+LOCAL = address_space.local_space
+GLOBAL = address_space.global_space
+PRIVATE = address_space.private_space
+SHADOWS_FROM = 3  # A memory is passed as the addresses of its data, its states, its blocks' flags and its shadows.
+
+
+class Kind(NamedTuple):
+    """Of an access. `scope` is how far it is atomic, so that of a plain access is `work_item`."""
+
+    writes: bool
+    scope: memory_scope
+
+    def conflicts_with(self, other: Kind) -> bool:
+        return (self.writes or other.writes) and min(self.scope, other.scope) < memory_scope.device
+
+    @property
+    def touch(self) -> Touch:
+        """As another command sees it."""
+        if self.scope is memory_scope.device:
+            return Touch.atomic_write if self.writes else Touch.atomic_read
+        return Touch.write if self.writes else Touch.read
+
+
+class Place(NamedTuple):
+    """What a stamp's number stands for."""
+
+    site: Site
+    memory: Memory
+    kind: Kind
+    atomic_scope: memory_scope | None
+
+
+PLAIN_READ = Kind(False, memory_scope.work_item)
+PLAIN_WRITE = Kind(True, memory_scope.work_item)
+
+
+def meeting_scope(op: Op) -> memory_scope:
+    """Who must reach a collective."""
+    return memory_scope.sub_group if op.opcode is Opcode.SHUFFLE else op.detail[0]
+
+
+def ordering_scope(op: Op) -> memory_scope:
+    """Whose accesses a collective puts in order."""
+    return min(op.detail) if op.opcode is Opcode.BARRIER else memory_scope.work_item
+
+
+def _may_synchronize(op: Op) -> bool:
+    if op.opcode is Opcode.ATOMIC:
+        return op.detail.order is not memory_order.relaxed or op.detail.failure_order is not memory_order.relaxed
+    if op.opcode is Opcode.BARRIER:
+        return bool(op.detail[1] > op.detail[0])
+    return op.opcode is Opcode.FENCE and op.detail[0] is not memory_order.relaxed
+
+
+class Watch(NamedTuple):
+    """The shadows of one array, by number: for each kind of access that can race, and for what atomics release."""
+
+    shadows: dict[Kind, tuple[int, ...]]
+    released: int | None
+    count: int
+
+
+class Plan:
+    """For one pattern of aliasing: `aliases` gives, for each captured memory, the first that is the same array."""
+
+    def __init__(self, kernel: Kernel, aliases: Sequence[int], profile: Profile) -> None:
+        self.kernel, self.profile = kernel, profile
+        self.sub_group_size = profile.sub_group_size_for(kernel.launch)
+        self.numbered: list[Any] = [None]  # the checks, prints and points that compiled code refers to
+        self.places: dict[Place, int] = {}
+        self.operations = [node for node in walk(kernel.body) if isinstance(node, Op)]
+        self.collectives = [op for op in self.operations if op.opcode in COLLECTIVES]
+        self.prints = any(op.opcode is Opcode.PRINT for op in self.operations)
+        captured = [parameter for parameter in kernel.parameters if isinstance(parameter, Memory)]
+        static_local = [memory for memory in kernel.static_memory if memory.space is LOCAL]
+        self.array_of = {memory: captured[first] for memory, first in zip(captured, aliases, strict=True)}
+        self.array_of.update({memory: memory for memory in static_local})
+        self.accesses: dict[Memory, list[Op]] = {array: [] for array in self.array_of.values()}
+        for op in self.operations:
+            if op.opcode in ACCESSES and op.detail.memory.space is not PRIVATE:
+                self.accesses[self.array_of[op.detail.memory]].append(op)
+
+        self._has_atomics = any(op.opcode is Opcode.ATOMIC for op in self.operations)
+        racing = {array: self._kinds_that_can_race(ops) for array, ops in self.accesses.items()}
+        self.synchronizes = self._has_atomics and any(racing.values()) and any(map(_may_synchronize, self.operations))
+        self._interleaves = any(ordering_scope(op) < meeting_scope(op) for op in self.collectives)
+        self.watches = {array: self._watch(array, kinds) for array, kinds in racing.items()}
+        self.global_arrays = [array for array in self.accesses if array.space is GLOBAL]
+        self.local_arrays = [array for array in self.accesses if array.space is LOCAL]
+        self.usages = [self._usages(self.accesses[array]) for array in self.global_arrays]
+        # A plain range that needs a clock, or a shuffled order, runs as groups of one.
+        self.in_groups = kernel.launch.kind is LaunchKind.nd_range or self.synchronizes or profile.seed is not None
+        self._lay_out()
+
+    def number(self, thing: object) -> int:
+        self.numbered.append(thing)
+        return len(self.numbered) - 1
+
+    def place_number(self, op: Op, kind: Kind) -> int:
+        assert op.site is not None
+        place = Place(op.site, op.detail.memory, kind, op.detail.scope if op.opcode is Opcode.ATOMIC else None)
+        number = self.places.setdefault(place, len(self.places))
+        if number >> SITE_BITS:
+            raise compile_error(f"this kernel touches memory in more than {1 << SITE_BITS:,} places", op.site)
+        return number
+
+    def kinds(self, op: Op) -> tuple[Kind, ...]:
+        """A compare-and-exchange has two: it writes if it succeeds, and only reads if it fails."""
+        if op.opcode is not Opcode.ATOMIC:
+            return (PLAIN_WRITE if op.opcode is Opcode.STORE else PLAIN_READ,)
+        scope, operation = self.effective_scope(op.detail.scope), op.detail.operation
+        if op.detail.memory.space is LOCAL and scope is memory_scope.work_group:
+            scope = memory_scope.device
+        if operation is AtomicOperation.compare_exchange:
+            return Kind(True, scope), Kind(False, scope)
+        return (Kind(operation is not AtomicOperation.load, scope),)
+
+    def effective_scope(self, scope: memory_scope) -> memory_scope:
+        """Nothing says how a plain range is cut into groups, so a scope of one promises nothing there."""
+        if scope < memory_scope.device and self.kernel.launch.kind is not LaunchKind.nd_range:
+            return memory_scope.work_item
+        return min(scope, memory_scope.device)
+
+    def _kinds_that_can_race(self, accesses: list[Op]) -> list[Kind]:
+        if self.kernel.launch.kind is LaunchKind.single_task:
+            return []
+        kinds = sorted({kind for op in accesses for kind in self.kinds(op)})
+        return [kind for kind in kinds if any(map(kind.conflicts_with, kinds))]
+
+    def _usages(self, accesses: list[Op]) -> list[Usage]:
+        by_touch: dict[Touch, list[Op]] = {}
+        for op in accesses:
+            for kind in self.kinds(op):
+                by_touch.setdefault(kind.touch, []).append(op)
+        return [
+            Usage(touch, self.kernel.name, ops[0].detail.memory.name, tuple(op.site for op in ops if op.site))
+            for touch, ops in by_touch.items()
+        ]
+
+    def _watch(self, array: Memory, kinds: list[Kind]) -> Watch:
+        shadows, count = {}, 0
+        for kind in kinds:
+            needed = 2 if self._interleaves and not self.synchronizes and kind != PLAIN_WRITE else 1
+            shadows[kind] = tuple(range(count, count + needed))
+            count += needed
+        if self.synchronizes and any(op.opcode is Opcode.ATOMIC for op in self.accesses[array]):
+            return Watch(shadows, count, count + 1)
+        return Watch(shadows, None, count)
+
+    def _lay_out(self) -> None:
+        """Place the values of a message, the scalar parameters and the arrays after the context's header."""
+        messages = (op for op in self.operations if op.opcode in (Opcode.REQUIRE, Opcode.PRINT))
+        offset = HEADER_BYTES + 8 * max((len(op.args) for op in messages), default=0) + 16
+        self.offsets: dict[Op | Memory, int] = {}
+        self.scalars = [parameter for parameter in self.kernel.parameters if isinstance(parameter, Op)]
+        for scalar in self.scalars:
+            self.offsets[scalar] = offset
+            offset += 8
+        for array, watch in self.watches.items():
+            self.offsets[array] = offset
+            offset += 8 * (SHADOWS_FROM + watch.count)
+        self.context_type = np.dtype(
+            {
+                "names": [str(number) for number in range(len(self.scalars))],
+                "formats": [scalar.type for scalar in self.scalars],
+                "offsets": [self.offsets[scalar] for scalar in self.scalars],
+                "itemsize": offset,
+            }
+        )
