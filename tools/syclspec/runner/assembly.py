@@ -11,6 +11,7 @@ import pytest
 from syclspec.errors import UsageError
 from syclspec.results import COMMITTED, LOCAL, load_project
 from syclspec.runner.collection import Collection
+from syclspec.runner.cxx.cache import CACHE
 from syclspec.runner.cxx.device import CxxDevices
 from syclspec.runner.devices import Devices
 from syclspec.runner.execution import Execution
@@ -41,7 +42,7 @@ def _parts(config: pytest.Config, paths: list[Path], every_test: bool) -> Iterat
     limit, recorded = project.time_limit(option.syclspec_timeout), load_project(project.root)
     groups, imports = ProcessGroups(), Imports()
     config.add_cleanup(groups.close)
-    cxx = CxxDevices(project, groups, limit)
+    cxx = CxxDevices(project, groups, limit, project.root / CACHE)
     config.add_cleanup(cxx.close)
     devices = Devices(option.syclspec_device or project.settings.strings("devices"), cxx)
     if not _has_remote_workers(config):

@@ -74,6 +74,11 @@ class Case:
     def path(self) -> str:
         return self.id.partition("::")[0]
 
+    @property
+    def required_extensions(self) -> tuple[str, ...]:
+        """The rest of what it requires are aspects."""
+        return tuple(name for name in self.requires if name.lower().startswith("sycl_"))
+
     def locate(self, message: str) -> str:
         return f"{shown(self.position.path)}:{self.position.line}: {message}"
 

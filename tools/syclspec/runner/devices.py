@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from functools import cache
 
+import pytest
+
 from syclspec.errors import UsageError
 from syclspec.results import Device, Language
 from syclspec.runner.cxx.device import CxxDevices
@@ -36,7 +38,10 @@ class Devices:
         """Load the runtime here, once, so that no forked worker has to."""
         from syclref import harness
 
-        self.describe(name)
+        try:
+            self.describe(name)
+        except UsageError as error:
+            raise pytest.UsageError(str(error)) from None
         harness.preload(name)
 
     def find(self, name: str) -> Device | None:

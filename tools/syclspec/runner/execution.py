@@ -7,8 +7,8 @@ from collections.abc import Generator
 from contextlib import ExitStack, chdir
 from importlib import import_module
 from pathlib import Path
+from traceback import format_exception_only
 from typing import TYPE_CHECKING
-from unittest import mock
 
 import pytest
 
@@ -34,6 +34,13 @@ def prototypes(specs: tuple[Document, ...]) -> tuple[Path, ...]:
     return tuple(path for path in paths if path.is_file())
 
 
+def _restore_environment(saved: dict[str, str]) -> None:
+    now = dict(os.environ)
+    for name in now.keys() - saved.keys():
+        del os.environ[name]
+    os.environ.update(saved.items() - now.items())
+
+
 class Execution:
     def __init__(self, project: Project, imports: Imports) -> None:
         self._project, self._imports = project, imports
@@ -57,17 +64,23 @@ class Execution:
         from syclref import harness
 
         self._surroundings.enter_context(chdir(Path.cwd()))
-        # The variable reaches the processes that the case starts.
-        self._surroundings.enter_context(mock.patch.dict(os.environ, SYCLREF_DEVICE=case.device))
+        self._surroundings.callback(_restore_environment, dict(os.environ))
+        os.environ["SYCLREF_DEVICE"] = case.device  # For the processes that the case starts.
         self._device.enter_context(harness.session(case.device))
         self._load_prototypes(case)
         self._check_requirements(case)
 
     @pytest.hookimpl(wrapper=True, trylast=True)
-    def pytest_runtest_call(self) -> Generator[None]:
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None]:
         """Leaving the device raises any fault that nobody waited for, which is a failure of the case itself."""
         with self._device:
             yield
+            try:
+                self._device.close()
+            except Exception as fault:
+                item.stash[CASE].fail(
+                    f"a command that nobody waited for failed\n{''.join(format_exception_only(fault)).rstrip()}"
+                )
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtest_teardown(self, item: pytest.Item) -> Generator[None]:
@@ -75,13 +88,12 @@ class Execution:
             if isinstance(item, pytest.Function) and (case := python_case(item)):
                 from syclref import harness
 
-                self._device.close()
                 self._device.enter_context(harness.session(case.device))
             yield
 
     def _load_prototypes(self, case: Case) -> None:
         here = case.position.path
-        required = (self._project.spec(name, here) for name in case.requires if name.lower().startswith("sycl_"))
+        required = (self._project.spec(name, here) for name in case.required_extensions)
         specs = (*filter(None, required), *case.specs)
         folders = [spec.path.parent for spec in reversed(specs)]
         if case.is_test:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import multiprocessing
 import os
 import re
+import sys
 import tempfile
 import time
 import warnings
@@ -13,6 +14,7 @@ from dataclasses import replace
 from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import TextIO
 
 import pytest
 
@@ -85,14 +87,17 @@ class _Worker:
         self._last_words = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
         self._connection, theirs = multiprocessing.Pipe()
         context = multiprocessing.get_context("fork")
-        self._process = context.Process(target=self._become_worker, args=(session, theirs, isolation))
+        self._process = context.Process(target=self._become_worker, args=(session, theirs, isolation, sys.stdin))
         self._process.start()
         theirs.close()
         assert self._process.pid
         self._pid = self._process.pid
         groups.watch(self._pid)
 
-    def _become_worker(self, session: pytest.Session, connection: Connection, isolation: Isolation) -> None:
+    def _become_worker(
+        self, session: pytest.Session, connection: Connection, isolation: Isolation, stdin: TextIO
+    ) -> None:
+        sys.stdin = stdin  # pytest's fails when it is read. multiprocessing has swapped in one that is merely empty.
         self._groups.disown()
         self._connection.close()
         session.config.pluginmanager.unregister(isolation)
@@ -135,7 +140,7 @@ class _Worker:
 
 def _worker_key(case: Case) -> object:
     """A prototype changes the runtime for good, and no result may depend on which cases ran before."""
-    return case.device, prototypes(case.specs), [name for name in case.requires if name.lower().startswith("sycl_")]
+    return case.device, prototypes(case.specs), case.required_extensions
 
 
 def _repeat_warnings(item: pytest.Item, answer: Answer) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import defaultdict
 from collections.abc import Sequence
 from enum import IntEnum
@@ -99,7 +100,8 @@ def _run_project(root: Path, paths: list[Path], arguments: list[str]) -> Ending:
             f"--confcutdir={root}",
             f"--syclspec-root={root}",
             *(f"--syclspec-only={path}" for path in paths),
-            *map(str, searched),
+            # Relative, since pytest takes brackets anywhere in a path for parameters.
+            *(f"./{os.path.relpath(path)}" for path in searched),
         ]
     )
     return _ENDINGS.get(status, Ending.COULD_NOT_RUN)

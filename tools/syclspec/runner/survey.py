@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from syclref import harness
 
 from syclspec.errors import UsageError
+from syclspec.runner.cxx.cache import CACHE
 from syclspec.runner.cxx.device import CxxDevices
 from syclspec.runner.cxx.toolchain import configured_names
 from syclspec.runner.processes import ProcessGroups
@@ -24,7 +26,12 @@ def survey(root: Path) -> Iterator[tuple[str, bool, str]]:
 
 
 def _compilers(project: Project) -> Iterator[tuple[str, bool, str]]:
-    with closing(ProcessGroups()) as groups, closing(CxxDevices(project, groups, project.time_limit())) as cxx:
+    cache = project.root / CACHE  # Used if it is there: a question should leave nothing behind.
+    with (
+        TemporaryDirectory() as scratch,
+        closing(ProcessGroups()) as groups,
+        closing(CxxDevices(project, groups, project.time_limit(), cache if cache.is_dir() else Path(scratch))) as cxx,
+    ):
         for name in configured_names(project.settings):
             try:
                 device = cxx.implementation(name).device

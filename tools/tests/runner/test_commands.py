@@ -125,3 +125,23 @@ def test_bad_expectations_are_explained(project, text, message):
     project.write("conformance/expectations.toml", text)
     with pytest.raises(UsageError, match=message):
         load_expectations(project.root)
+
+
+def test_files_that_cannot_be_collected_fail_alone(small):
+    small.write("conformance/test_exits.py", "raise SystemExit(0)")
+    small.write("conformance/test_hangs.py", "while True: pass")
+    small.write("spec/twice.rst", spec(example("same", "x = 1"), example("same", "x = 2"), name="sycl_ext_acme_twice"))
+    (small.root / "spec/latin.rst").write_bytes(b"Caf\xe9\n====\n")
+    done = small.syclspec("run", "--timeout", "2")
+    assert done.returncode == 1
+    assert "4 passed, 4 errors" in done.stdout
+    assert "spec/latin.rst:1: cannot read" in done.stdout
+
+
+def test_an_included_example_runs_once_as_its_own_specs(project):
+    project.write(f"{NAME}.py", "import builtins\nbuiltins.prototyped = True")
+    project.write(f"{NAME}.rst", spec(".. include:: part.rst\n"))
+    project.write("part.rst", example("included", "assert prototyped"))
+    project.write("index.rst", f".. include:: {NAME}.rst\n")
+    assert project.syclspec("run").returncode == 0
+    assert list(project.recorded()["results"]) == [f"{NAME}.rst::included"]

@@ -142,6 +142,7 @@ def test_a_remote_worker_gives_the_same_results(project, shared_project, serial)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         serve = (
             "import socket, sys; from execnet.script import socketserver as s;"
+            "from execnet.gateway_base import get_execmodel; s.execmodel = get_execmodel('thread');"
             "s.startserver(socket.socket(fileno=int(sys.argv[1])))"
         )
         command = [sys.executable, "-c", serve, str(listener.fileno())]

@@ -27,7 +27,7 @@ FAILING = {
     "exit": ("import sys\nsys.exit(0)", "sys.exit(0)", "SystemExit"),
     "hard-exit": ("import os\nos._exit(0)", "example:: hard-exit", "exited with status 0"),
     "interrupt": ("raise KeyboardInterrupt", "example:: interrupt", "exited with status 1"),
-    "stdin": ("answer = input()", "answer = input()", "stdin"),
+    "stdin": ("import sys\nsys.stdin.read()", "sys.stdin.read()", "stdin"),
     "native-hang": (SLEEPER + "import ctypes\nctypes.PyDLL(None).sleep(600)", "ctypes.PyDLL", "timed out after 3 s"),
     "kernel-syntax": (KERNEL.format("out[i] = {1: 2}[i]"), "{1: 2}", "compile_error"),
     "never-waited": (KERNEL.format("out[i + 100] = 1"), "i + 100", "out_of_bounds"),
@@ -107,6 +107,7 @@ def test_no_process_is_left_when_the_run_is_stopped(project, ending):
         while process.poll() is None and not (noted.exists() and noted.read_text()):
             time.sleep(0.05)
         process.send_signal(ending)
+        process.communicate()
     assert has_ended(noted.read_text())
     if ending is signal.SIGINT:
         assert process.returncode == 2

@@ -15,7 +15,7 @@ from typing import Any
 
 from syclspec.results.fingerprints import digest
 
-FOLDER = Path("build/cache/cxx")
+CACHE = Path("build/cache/cxx")
 _KEPT_SECONDS = 14 * 24 * 3600
 
 

@@ -6,13 +6,14 @@ import os
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
 from syclspec.errors import UsageError
 from syclspec.model import Line
 from syclspec.runner.cases import Case
-from syclspec.runner.cxx.cache import FOLDER, Cache
+from syclspec.runner.cxx.cache import Cache
 from syclspec.runner.cxx.compiler import Compiler
 from syclspec.runner.cxx.implementation import Implementation
 from syclspec.runner.cxx.program import Program
@@ -24,9 +25,9 @@ from syclspec.runner.project import Project
 
 
 class CxxDevices:
-    def __init__(self, project: Project, groups: ProcessGroups, limit: float) -> None:
+    def __init__(self, project: Project, groups: ProcessGroups, limit: float, cache: Path) -> None:
         self._project, self._groups, self._limit = project, groups, limit
-        self._cache = Cache(project.root / FOLDER)
+        self._cache = Cache(cache)
         self._cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self._pool = ThreadPoolExecutor(self._cores)
         self._opened: dict[str, Implementation | str] = {}

@@ -48,7 +48,7 @@ def _of_spec(spec: Document, implementation: Implementation) -> Iterator[_Lack]:
 
 
 def _of_name(name: str, case: Case, implementation: Implementation, project: Project) -> Iterator[_Lack]:
-    if name.lower().startswith("sycl_"):
+    if name in case.required_extensions:
         if (spec := project.spec(name, case.position.path)) and spec.extension:
             yield from _of_spec(spec, implementation)
         elif implementation.macro(name.upper()) is None:

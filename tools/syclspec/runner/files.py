@@ -1,0 +1,74 @@
+"""Collects the files that pytest does not know: documents and C++ tests."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import pytest
+
+from syclspec.model import Document, Example
+from syclspec.readers.discovery import FORMATS
+from syclspec.readers.source import Refused
+from syclspec.results import Language
+from syclspec.runner.cases import example_case, shown
+from syclspec.runner.cxx.items import CxxProgram, read_test
+from syclspec.runner.devices import Devices
+from syclspec.runner.example import PythonExample
+from syclspec.runner.project import Project
+
+
+class _File(pytest.File):
+    def __init__(self, *, project: Project, devices: Devices, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self._project, self._devices = project, devices
+
+    def _name(self, name: str, device: str) -> str:
+        """An item's name holds its device only where that may tell it from another."""
+        return name if self._devices.of(Language.PYTHON) == [device] else f"{name}[{device}]"
+
+
+class SpecFile(_File):
+    def collect(self) -> Iterator[pytest.Item]:
+        document = self._project.document(self.path.parent.resolve() / self.path.name)
+        for problem in document.problems:
+            if problem.rule == "unreadable-file":
+                raise self.CollectError(f"{shown(self.path)}:{problem.position.line}: {problem.message}")
+        seen = set()
+        for example in document.examples:
+            language, where = example.code.language, f"{shown(example.position.path)}:{example.position.line}"
+            if language not in tuple(Language):
+                raise self.CollectError(f"{where}: an example is in python or cpp, and this is in `{language}`")
+            if (example.id, language) in seen:
+                raise self.CollectError(f"{where}: another {language} example has the id `{example.id}`")
+            seen.add((example.id, language))
+            for device in self._devices.of(Language(language)):
+                name = self._name(example.id, device)
+                case = example_case(self._project, *self._at_home(document, example), device)
+                if language == Language.CPP:
+                    yield CxxProgram.from_parent(
+                        self, name=name, case=case, lines=example.code.lines, cxx=self._devices.cxx
+                    )
+                else:
+                    yield PythonExample.from_parent(self, name=name, case=case, code=example.code)
+
+    def _at_home(self, document: Document, example: Example) -> tuple[Document, Example]:
+        """An example that comes with an included spec is that spec's, and needs its macro and its prototype."""
+        for part in filter(None, (example, document.extension)):
+            source = part.position.path
+            if source != document.path and source.suffix.lower() in FORMATS:
+                home = self._project.document(source)
+                if home.extension:
+                    return home, next((each for each in home.examples if each.position == example.position), example)
+        return document, example
+
+
+class CxxTestFile(_File):
+    def collect(self) -> Iterator[pytest.Item]:
+        for device in self._devices.of(Language.CPP):
+            try:
+                case, lines = read_test(self._project, self.path.resolve(), device)
+            except Refused as error:
+                raise self.CollectError(f"{shown(self.path)}:{error.line}: cannot read this file: {error}") from None
+            name = self._name("main", device)
+            yield CxxProgram.from_parent(self, name=name, case=case, lines=lines, cxx=self._devices.cxx)
