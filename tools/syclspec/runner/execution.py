@@ -6,8 +6,9 @@ import os
 from collections.abc import Generator
 from contextlib import ExitStack, chdir
 from importlib import import_module
+from itertools import dropwhile
 from pathlib import Path
-from traceback import format_exception_only
+from traceback import TracebackException, format_exception_only, format_list
 from typing import TYPE_CHECKING
 
 import pytest
@@ -39,6 +40,13 @@ def _restore_environment(saved: dict[str, str]) -> None:
     for name in now.keys() - saved.keys():
         del os.environ[name]
     os.environ.update(saved.items() - now.items())
+
+
+def _from_file(error: BaseException, path: Path) -> str:
+    """The error, with its traceback from the first frame in that file."""
+    report = TracebackException.from_exception(error)
+    frames = dropwhile(lambda frame: frame.filename != str(path), report.stack)
+    return "".join([*format_list(list(frames)), *report.format_exception_only()]).rstrip()
 
 
 class Execution:
@@ -100,7 +108,10 @@ class Execution:
             folders = [here.parent.resolve(), *folders, *self._project.prototype_folders(here)]
         self._imports.use(*folders)
         for prototype in prototypes(specs):
-            import_module(prototype.stem)
+            try:
+                import_module(prototype.stem)
+            except (Exception, SystemExit) as error:
+                case.fail(f"its prototype cannot be imported\n{_from_file(error, prototype)}")
 
     def _check_requirements(self, case: Case) -> None:
         if not case.requires:

@@ -54,8 +54,7 @@ class SpecFile(_File):
 
     def _at_home(self, document: Document, example: Example) -> tuple[Document, Example]:
         """An example that comes with an included spec is that spec's, and needs its macro and its prototype."""
-        for part in filter(None, (example, document.extension)):
-            source = part.position.path
+        for source in (example.position.path, (document.extension or example).position.path):
             if source != document.path and source.suffix.lower() in FORMATS:
                 home = self._project.document(source)
                 if home.extension:

@@ -38,6 +38,7 @@ def serve(session: pytest.Session, connection: Connection, last_words: IO[str]) 
     signal.signal(STOP, signal.SIG_DFL)
     faulthandler.register(STOP, last_words, chain=True)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    sys.breakpointhook = _refuse_breakpoint
     _mute_reporters(session.config)
     relay, worker = _Relay(session.config), os.getpid()
     session.config.pluginmanager.register(relay)
@@ -55,6 +56,11 @@ def serve(session: pytest.Session, connection: Connection, last_words: IO[str]) 
     except (pytest.exit.Exception, KeyboardInterrupt) as error:
         print(f"{error!r}", file=last_words, flush=True)
         sys.exit(1)
+
+
+def _refuse_breakpoint(*_: object, **__: object) -> None:
+    __tracebackhide__ = True
+    pytest.fail("breakpoint() needs the terminal: run with --pdb")
 
 
 class _Relay:

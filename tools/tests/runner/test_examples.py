@@ -4,7 +4,7 @@ import signal
 import time
 
 import pytest
-from runner_project import SPEC, example, has_ended, spec
+from runner_project import NAME, SPEC, example, has_ended, spec
 
 SLEEPER = """
 import pathlib, subprocess, sys
@@ -31,6 +31,7 @@ FAILING = {
     "native-hang": (SLEEPER + "import ctypes\nctypes.PyDLL(None).sleep(600)", "ctypes.PyDLL", "timed out after 3 s"),
     "kernel-syntax": (KERNEL.format("out[i] = {1: 2}[i]"), "{1: 2}", "compile_error"),
     "never-waited": (KERNEL.format("out[i + 100] = 1"), "i + 100", "out_of_bounds"),
+    "breakpoint": ("breakpoint()", "breakpoint()", "run with --pdb"),
     "main-guard": ("if __name__ == '__main__':\n    assert 'guarded' == 0", "'guarded'", "AssertionError"),
     "no-leaks": ("print(total)", "print(total)", "NameError"),
 }
@@ -97,6 +98,16 @@ def test_what_a_crashed_example_printed_is_shown_once(done):
 
 def test_no_process_is_left(shared_project, done):
     assert has_ended((shared_project.root / "sleeper.pid").read_text())
+
+
+@pytest.mark.parametrize("fault", ["x = = 1", "1 / 0"])
+def test_a_broken_prototype_is_reported_at_its_own_line(project, fault):
+    project.write(SPEC, spec(example("first", "x = 1")))
+    project.write(f"spec/{NAME}.py", f"\n{fault}\n")
+    assert project.syclspec("run").returncode == 1
+    message = project.results()["first"]["message"]
+    assert f'spec/{NAME}.py", line 2' in message
+    assert message.count("File ") == 1
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
