@@ -4,18 +4,17 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
+from syclspec.cli._parameters import Argument, Option
 from syclspec.errors import UsageError
 
 
 def convert(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="An .adoc or .asciidoc file.")],
+    file: Annotated[Path, Argument(metavar="FILE", help="An .adoc or .asciidoc file.")],
     out: Annotated[
-        Path | None, typer.Option("--out", "-o", help="Where the reST goes, or - to print it. Default: beside FILE.")
+        Path | None, Option("--out", "-o", help="Where the reST goes, or - to print it. Default: beside FILE.")
     ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace the reST file if it exists.")] = False,
-    root: Annotated[Path | None, typer.Option(help="The folder that includes may not leave.")] = None,
+    force: Annotated[bool, Option("--force", help="Replace the reST file if it exists.")] = False,
+    root: Annotated[Path | None, Option(help="The folder that includes may not leave.")] = None,
 ) -> None:
     """Write reST that renders to the same words and structure as an AsciiDoc file."""
     from syclspec.convert import to_rst
@@ -31,7 +30,7 @@ def convert(
     for problem in conversion.problems:
         print(f"{problem.position}: {problem.rule}: {problem.message}", file=sys.stderr)
     if conversion.problems:
-        raise typer.Exit(1)
+        raise SystemExit(1)
 
 
 def _write(text: str, target: Path, source: Path, force: bool) -> None:

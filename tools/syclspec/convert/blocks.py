@@ -172,7 +172,7 @@ class BlockWriter:
         if any(cell.columns > 1 or cell.rows > 1 for row in rows for cell in row):
             return directive("table", title, grid(rows, len(block.widths), has_header), {"widths": "auto"})
         options = {"header-rows": "1"} if has_header else {}
-        if all(block.widths):
+        if all(block.widths) and len(set(block.widths)) > 1:
             options["widths"] = " ".join(map(str, block.widths))
         items = (hanging("*", [line for cell in row for line in hanging("-", cell.lines)]) for row in rows)
         return directive("list-table", title, [line for item in items for line in item], options)

@@ -60,7 +60,7 @@ class TableReader:
                 tuple(self._cell(*pair, has_header and index == 0) for pair in zip(row, columns, strict=False))
                 for index, row in enumerate(rows)
             )
-        automatic = "autowidth" in meta.options or "cols" not in meta.attributes
+        automatic = "autowidth" in meta.options
         return Table(opener.position, meta, tuple(0 if automatic else one.width for one in columns), read, has_header)
 
     def _split(self, opener: Line, meta: Meta, lines: list[Line]) -> list[RawCell]:

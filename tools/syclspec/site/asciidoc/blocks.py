@@ -116,7 +116,7 @@ class BlockRenderer:
     def _verbatim(self, block: ast.Verbatim) -> nodes.Element:
         if block.formatted:
             # Sphinx highlights a listing only if its `rawsource` is its text.
-            listing = nodes.literal_block("", "", *self._inline.render(block.formatted), language="none")
+            listing = nodes.literal_block(block.formatted.marked, "", *self._inline.render(block.formatted))
         else:
             code = "\n".join(line.text for line in block.lines)
             listing = nodes.literal_block(code, code, language=lexer_name(self._tree, block), force=True)

@@ -27,6 +27,8 @@ _STYLES: dict[Kind, tuple[type[nodes.TextElement], tuple[str, ...]]] = {
     Kind.KEY: (nodes.literal, ("kbd",)),
     Kind.CODE: (nodes.literal, ()),
 }
+# Too long for a table's cell, unless it may break anywhere.
+_LONG_NAME = re.compile(r"\S{26}")
 _LENGTH = re.compile(r"[0-9]{1,5}(%|px)?")
 
 
@@ -97,6 +99,8 @@ class InlineRenderer:
 
     def _code(self, element: Inline, text: Text) -> nodes.Element:
         literal = self._styled(element, text)
+        if _LONG_NAME.search(literal.astext()):
+            literal["classes"].append("adoc-long")
         if "api" in element.target.split() and not self._in_link and (target := self._links.api(literal.astext())):
             return self._linker.link(Destination(None, target.id, target), [literal], text.position(element.row))
         return literal
