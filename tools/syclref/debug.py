@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from syclref.api.launches import unlaunched
+from syclref.api.tracebacks import public
 from syclref.codegen.offload import Program, Signature
 from syclref.codegen.ptx import PtxEmitter
 from syclref.codegen.spirv import SpirvEmitter
@@ -30,6 +31,7 @@ class Lowered:
     binary: bytes = field(repr=False)  # a SPIR-V module, PTX text or an object file
 
 
+@public
 def lower(kernel: Callable[..., Any], target: Literal["spirv", "ptx", "reference"] = "spirv", opt: int = 2) -> Lowered:
     """Compile a kernel as it was last launched or, if it never was, as its first parameter's annotation says."""
     if target != "reference" and target not in _EMITTERS:
@@ -53,4 +55,4 @@ def offload_program(kernel: Kernel, target: str, opt: int = 2) -> Program:
     """At `opt=2`, the very code that the `dpctl` or `cuda` device first gives its driver. It changes the kernel."""
     remove_checks(kernel, {})
     variant = specialised(kernel, Assumptions.hopeful(kernel)) if opt else kernel
-    return _EMITTERS[target](variant, Signature.of(kernel), small=bool(opt)).compile(opt)
+    return _EMITTERS[target](variant, Signature.of(kernel), small=True).compile(opt)

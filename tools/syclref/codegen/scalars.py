@@ -72,7 +72,7 @@ def convert(out: Writer, value: str, source: DType, target: DType) -> str:
         instruction = "trunc"
     else:
         instruction = "sext" if source.kind == "i" else "zext"
-    return out.let(f"{instruction} {old} {value} to {new}")
+    return out.cast(instruction, old, value, new)
 
 
 def bitcast(out: Writer, value: str, source: DType, target: DType) -> str:

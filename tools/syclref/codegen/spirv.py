@@ -69,7 +69,8 @@ _ATOMICS = {
     AtomicOperation.min: "{sign}Min",
     AtomicOperation.max: "{sign}Max",
 }
-_MANGLED = {"i32": "i", "i64": "l", "float": "f", "double": "d"}
+_RESIZES = {"trunc": "UConvert", "zext": "UConvert", "sext": "SConvert"}
+_MANGLED = {"i8": "c", "i16": "s", "i32": "i", "i64": "l", "float": "f", "double": "d"}
 
 
 @cache
@@ -148,6 +149,12 @@ class SpirvEmitter(OffloadEmitter):
             pointee = _MANGLED[operands[-1].split()[0] if result == "void" else result] if kind == "ptr" else ""
             types += f"PU3AS{rest[len('addrspace(')]}{pointee}" if pointee else _MANGLED[kind]
         return self.call(result, f"_Z{len(name)}{name}{types or 'v'}", operands, attributes)
+
+    def cast(self, instruction: str, old: str, value: str, new: str) -> str:
+        """The back end would merge a truncation and an extension into an instruction of the wrong type."""
+        if instruction not in _RESIZES or old == "i1":
+            return super().cast(instruction, old, value, new)
+        return self._builtin(new, f"__spirv_{_RESIZES[instruction]}_R{new}", [f"{old} {value}"], _PURE)
 
     def operation(self, op: Op) -> None:
         """SPIR-V cannot order bools, and OpenCL rounds the quotient of halves as it likes."""

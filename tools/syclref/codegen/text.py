@@ -60,6 +60,9 @@ class Writer:
         self.lines.append(f"  {name} = {instruction}")
         return name
 
+    def cast(self, instruction: str, old: str, value: str, new: str) -> str:
+        return self.let(f"{instruction} {old} {value} to {new}")
+
     def start(self, label: str) -> None:
         self.lines.append(label + ":")
         self.block = label

@@ -72,6 +72,8 @@ class _Shrinker:
         if not all(map(_fits, operands)) or (op.opcode in _SHIFTS and operands[1][1] >= 32):
             return
         if op.type == I64 and not self._is_small(op):
+            if op.opcode is Opcode.MUL:  # Hardware has one instruction for the wide product of two narrow numbers.
+                op.args = tuple(_extended(_truncated(arg, out), out) for arg in op.args)
             return
         args = tuple(_truncated(arg, out) if arg.type == I64 else arg for arg in op.args)
         if op.type == I64:
@@ -80,6 +82,12 @@ class _Shrinker:
             _become_extension(op, small)
         else:
             op.args = args
+
+
+def _extended(small: Op, out: Body) -> Op:
+    wide = Op(Opcode.CONVERT, (small,), I64, None, small.site)
+    out.append(wide)
+    return wide
 
 
 def _truncated(value: Op, out: Body) -> Op:

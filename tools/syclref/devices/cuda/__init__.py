@@ -3,9 +3,16 @@
 from __future__ import annotations
 
 from functools import cache
+from importlib import import_module
 
 from syclref.devices.base import Device
 from syclref.errors import DeviceUnavailable
+
+
+def preload() -> None:
+    """Import the code generator, which opens no driver."""
+    import_module("syclref.codegen.ptx")
+    import_module("syclref.devices.offload.executable")
 
 
 def device_names() -> list[str]:

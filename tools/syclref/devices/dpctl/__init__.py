@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import os
-import sys
 from functools import cache
-from importlib import metadata
+from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,13 @@ from syclref.devices.base import Device
 from syclref.errors import DeviceUnavailable
 
 _BACKENDS = ("level_zero", "opencl")  # dpctl loads SPIR-V on these alone.
-_INSTALL_DRIVER = "Install Intel's GPU driver, or run `pip install 'syclspec[dpctl-cpu]'` to use the CPU"
+_CPU_LIBRARIES = ("libintelocl.so", "intelocl64.dll")
+
+
+def preload() -> None:
+    """Import the code generator, which opens no driver."""
+    import_module("syclref.codegen.spirv")
+    import_module("syclref.devices.offload.executable")
 
 
 def device_names() -> list[str]:
@@ -51,13 +56,22 @@ def _usable_devices() -> list[Any]:
     """GPUs first, and Level Zero before OpenCL."""
     devices = [device for device in _import_dpctl().get_devices() if _is_usable(device)]
     if not devices:
-        raise DeviceUnavailable("dpctl finds no Level Zero or OpenCL device", _INSTALL_DRIVER)
+        raise DeviceUnavailable("dpctl finds no Level Zero or OpenCL device", _cure_for_no_device())
     return sorted(devices, key=lambda device: (not device.is_gpu, _BACKENDS.index(device.backend.name)))
+
+
+def _cure_for_no_device() -> str:
+    if not _cpu_drivers():
+        return "Install Intel's GPU driver, or run `pip install 'syclspec[dpctl-cpu]'` to use the CPU"
+    return (
+        "The CPU driver is installed: make sure that ONEAPI_DEVICE_SELECTOR does not hide it, "
+        'and call `sycl.device("dpctl")` before anything else asks dpctl for a device'
+    )
 
 
 @cache
 def _import_dpctl() -> Any:
-    announce_cpu_driver()
+    _announce_cpu_driver()
     try:
         import dpctl
     except ImportError as error:
@@ -67,18 +81,19 @@ def _import_dpctl() -> Any:
     return dpctl
 
 
-def announce_cpu_driver() -> None:
+def _announce_cpu_driver() -> None:
     """Name the CPU driver to the OpenCL loader, since its wheel registers it under a path that does not exist.
 
     The loader reads the variable once, when the process first asks for a device.
     """
     known = [name for name in os.environ.get("OCL_ICD_FILENAMES", "").split(os.pathsep) if name]
-    library = "intelocl64.dll" if sys.platform == "win32" else "libintelocl.so"
-    if any(Path(name).name == library for name in known):
-        return
+    if not any(Path(name).name in _CPU_LIBRARIES for name in known) and (drivers := _cpu_drivers()):
+        os.environ["OCL_ICD_FILENAMES"] = os.pathsep.join(known + drivers)
+
+
+def _cpu_drivers() -> list[str]:
     try:
         files = metadata.files("intel-opencl-rt") or []
     except metadata.PackageNotFoundError:
-        return
-    drivers = [str(Path(file.locate()).resolve()) for file in files if file.name == library]
-    os.environ["OCL_ICD_FILENAMES"] = os.pathsep.join(known + drivers)
+        return []
+    return [str(Path(file.locate()).resolve()) for file in files if file.name in _CPU_LIBRARIES]
