@@ -135,22 +135,28 @@ class CheckingEmitter(StepEmitter):
             if kind.conflicts_with(other):
                 for number in numbers_of_other:
                     self.compare(memory, number, other, cell, me, min(kind.scope, other.scope))
-        if kind == PLAIN_WRITE:
-            self.do(f"store i64 {me}, ptr {self.shadow_of_cell(memory, shadows[kind][0], cell)}")
-        elif kind in shadows:
-            self.remember(memory, shadows[kind], cell, me)
+        if kind in shadows:
+            self.remember(memory, kind, cell, me)
 
     def shadow_of_cell(self, memory: Memory, number: int, cell: str) -> str:
         return self.let(f"getelementptr i64, ptr {self.pointer(memory, SHADOWS_FROM + number)}, i64 {cell}")
 
+    def floor(self, memory: Memory) -> str:
+        """The field that holds a time before which no access to the memory can race."""
+        return "group_barrier" if memory.space is LOCAL else "launch_start"
+
     def _floor(self, memory: Memory) -> str:
-        return "ptr " + self.place(context.offset_of("group_barrier" if memory.space is LOCAL else "launch_start"))
+        return "ptr " + self.place(context.offset_of(self.floor(memory)))
 
     def compare(self, memory: Memory, number: int, other: Kind, cell: str, me: str, scope: memory_scope) -> None:
         shadow = f"ptr {self.pointer(memory, SHADOWS_FROM + number)}"
         operands = ["ptr %c", shadow, f"i64 {cell}", f"i64 {me}", self._floor(memory), f"i64 {scope.value}"]
         self.call("void", "compare", operands)
 
-    def remember(self, memory: Memory, numbers: tuple[int, ...], cell: str, me: str) -> None:
+    def remember(self, memory: Memory, kind: Kind, cell: str, me: str) -> None:
+        numbers = self.plan.watches[self.plan.array_of[memory]].shadows[kind]
+        if kind == PLAIN_WRITE:
+            self.do(f"store i64 {me}, ptr {self.shadow_of_cell(memory, numbers[0], cell)}")
+            return
         first, second, *_ = [f"ptr {self.pointer(memory, SHADOWS_FROM + number)}" for number in numbers] + ["ptr null"]
         self.call("void", "remember", ["ptr %c", first, second, f"i64 {cell}", f"i64 {me}", self._floor(memory)])

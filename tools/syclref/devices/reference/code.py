@@ -34,7 +34,7 @@ def module_of(plan: Plan, variant: Variant) -> Source:
     racing = {op.detail.memory.space for op in emitter.accesses if emitter.may_race(op)}
     synchronizes = plan.synchronizes and bool(racing)
     if synchronizes:
-        from syclref.devices.reference.synchronizing import SynchronizingEmitter
+        from syclref.devices.reference.release_acquire.emitter import SynchronizingEmitter
 
         emitter = SynchronizingEmitter(plan, variant)
     elif variant.lanes > 1:
@@ -54,18 +54,18 @@ def _items_function(points: Iterable[int], shuffled: bool, lanes: int) -> str:
     return (start + "".join(cases) + end).replace("SHUFFLED", str(int(shuffled))).replace("LANES", str(lanes))
 
 
-def _link(source: Source, text: str, optimise: bool) -> jit.Library:
+def _link(source: Source, text: str, *, optimise: bool) -> jit.Library:
     needed = [jit.runtime(source.entry == "items")]
     if source.synchronizes:
-        from syclref.devices.reference.synchronizing import library
+        from syclref.devices.reference.release_acquire.library import library
 
-        needed.append(library())
+        needed.append(library(optimise))
     return jit.Library(text, [source.entry], *needed, optimise=optimise)
 
 
 def compile_variant(plan: Plan, variant: Variant) -> Code:
     source = module_of(plan, variant)
-    library = _link(source, source.text, variant.tuned)
+    library = _link(source, source.text, optimise=variant.tuned)
     entry, scheduler = library.addresses[source.entry], jit.scheduler(plan.in_groups, variant.tuned)
     if variant.tuned:
         return Code(source, library, scheduler, entry, 0)

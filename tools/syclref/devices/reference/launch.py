@@ -17,6 +17,7 @@ from syclref.devices.reference.allocation import CheckedAllocation
 from syclref.devices.reference.code import Code, compile_variant, optimised
 from syclref.devices.reference.context import SITE_BITS, UNWRITTEN, UNWRITTEN_SO_FAR_IN_LAUNCH
 from syclref.devices.reference.plan import Plan
+from syclref.devices.reference.profiles import LARGEST_WORK_GROUP
 from syclref.devices.reference.prologue import Variant
 from syclref.devices.reference.threads import Team, core_count
 from syclref.devices.reference.workspace import Geometry, Workspace
@@ -37,7 +38,7 @@ _PATIENCE = 2.0  # with a launch that has read what is not yet written, and has 
 _QUICK_FUEL = 50_000
 _TUNED_FUEL = 1_000_000
 _PARTS_PER_THREAD = 8
-_TIME_ALIGNMENT = 1 << 13 + SITE_BITS  # a multiple of any group's tick
+_TIME_ALIGNMENT = LARGEST_WORK_GROUP << SITE_BITS  # a multiple of any group's tick
 
 
 class _Clock:
@@ -79,8 +80,8 @@ def run_launch(program: Program, invocation: Invocation) -> None:
         try:
             launch.run()
         finally:
-            latest = max([workspace.context.time for workspace in program.workspaces])
-            _Clock.time = (max(latest, _Clock.time) + (launch.items << SITE_BITS) | _TIME_ALIGNMENT - 1) + 1
+            latest = max([workspace.conclude() for workspace in program.workspaces])
+            _Clock.time = (max(latest, _Clock.time) | _TIME_ALIGNMENT - 1) + 1
             for allocation, usages in zip(allocations, plan.usages, strict=True):
                 allocation.note_launch(invocation.command, usages)
         for allocation in allocations:

@@ -15,6 +15,7 @@ __tracebackhide__ = True
 
 PATH_VARIABLE = "SYCLREF_PROFILES"
 DEFAULT_FOLDER = "syclref-profiles"
+LARGEST_WORK_GROUP = 8192
 OPTIONAL_ASPECTS = ("fp16", "fp64", "atomic64")
 
 
@@ -43,7 +44,10 @@ def _are_sub_group_sizes(value: Any) -> bool:
 _RULES = {
     "description": (lambda value: type(value) is str, "a string"),
     "sub_group_sizes": (_are_sub_group_sizes, "a list of powers of two up to 128, such as [32, 16]"),
-    "max_work_group_size": (lambda value: _is_between(value, 1, 8192), "an integer from 1 to 8192"),
+    "max_work_group_size": (
+        lambda value: _is_between(value, 1, LARGEST_WORK_GROUP),
+        f"an integer from 1 to {LARGEST_WORK_GROUP}",
+    ),
     "local_mem_size": (lambda value: _is_between(value, 0, 1 << 24), "a number of bytes from 0 to 16777216"),
     "without_aspects": (
         lambda value: type(value) is list and all(name in OPTIONAL_ASPECTS for name in value),
