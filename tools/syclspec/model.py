@@ -46,6 +46,10 @@ class Paragraph:
     anchor: str | None = None
 
     @property
+    def position(self) -> Position:
+        return self.lines[0].position
+
+    @property
     def text(self) -> str:
         return "\n".join([line.text for line in self.lines])
 

@@ -24,7 +24,7 @@ def lint(paths: Iterable[Path], root: Path | None = None) -> list[Finding]:
         documents[its_root].append(path)
     findings: list[Finding] = []
     for its_root, named in documents.items():
-        findings += check_project(Project(its_root, named), named, whole=its_root in whole)
+        findings += check_project(Project(its_root, named), whole=its_root in whole)
     return sorted(set(findings))
 
 
@@ -32,4 +32,4 @@ def lint_documents(documents: Iterable[Document], root: Path) -> list[Finding]:
     """As `lint`, for documents that are already read."""
     documents = list(documents)
     paths = [document.path for document in documents]
-    return sorted(set(check_project(Project(root.resolve(), paths, documents), paths, whole=True)))
+    return sorted(set(check_project(Project(root.resolve(), paths, documents), whole=True)))

@@ -12,10 +12,10 @@ from syclspec.lint.project import Project
 from syclspec.lint.rules import all_rules, unknown_requirement
 from syclspec.lint.subject import Subject
 from syclspec.lint.waivers import ProjectWaivers, without_waived
-from syclspec.model import Format, Position
+from syclspec.model import Document, Format, Position
 
 # Below this much text a worker costs more to start than it saves.
-_BYTES_PER_WORKER = 400_000
+_BYTES_PER_WORKER = 150_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,10 +25,10 @@ class _Checked:
     fragments: tuple[Path, ...]
 
 
-def check_project(project: Project, paths: Sequence[Path], *, whole: bool) -> list[Finding]:
+def check_project(project: Project, *, whole: bool) -> list[Finding]:
     """`whole` says that the conformance tests are to be checked too, whichever documents they name."""
     waivers = ProjectWaivers(project.root)
-    checked = list(_check_all(project, paths))
+    checked = list(_check_all(project, sorted(project.checked)))
     # A reST file that another includes may use that one's names, so it is judged only as a part of it.
     fragments = {fragment for each in checked for fragment in each.fragments}
     cyclic = {each.path for each in checked if each.path in each.fragments}
@@ -40,13 +40,25 @@ def check_project(project: Project, paths: Sequence[Path], *, whole: bool) -> li
 
 def _check(project: Project, path: Path) -> _Checked:
     document, rules = project.document(path), all_rules()
-    subject = Subject(document, project)
+    subject = Subject(_without_chapters(document, project), project)
     findings = [rules[each.rule].finding(Fault(each.position, each.message)) for each in document.problems]
     for rule in rules.values():
         if document.extension or not rule.extensions_only:
             findings += (_keeping_tables(subject, rule.finding(fault)) for fault in rule.check(subject))
     fragments = document.includes if document.format is Format.RST else ()
     return _Checked(path, without_waived(document, findings), fragments)
+
+
+def _without_chapters(book: Document, project: Project) -> Document:
+    """An AsciiDoc chapter that is checked by itself, with its book's attributes, needs no second check."""
+    chapters = project.checked.intersection(book.includes) - {book.path}
+    if not chapters or book.extension or book.format is Format.RST:
+        return book
+    sections = (
+        replace(section, blocks=tuple(block for block in section.blocks if block.position.path not in chapters))
+        for section in book.sections
+    )
+    return replace(book, sections=tuple(sections))
 
 
 def _keeping_tables(subject: Subject, finding: Finding) -> Finding:

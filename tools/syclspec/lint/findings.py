@@ -44,6 +44,9 @@ class Finding:
         return (self.path.relative_to(here) if self.path.is_relative_to(here) else self.path).as_posix()
 
     def __str__(self) -> str:
-        line = f"{self.shown_path}:{self.line}: {self.rule}: {self.message}"
-        # A document's own characters must not start a line or drive the terminal.
-        return line if line.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)
+        return printable(f"{self.shown_path}:{self.line}: {self.rule}: {self.message}")
+
+
+def printable(line: str) -> str:
+    """A document's own characters must not start a line or drive the terminal."""
+    return line if line.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)

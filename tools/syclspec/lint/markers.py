@@ -2,6 +2,7 @@
 
 import ast
 import re
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,10 +16,15 @@ _COMMENT = re.compile(r"^\s*// *covers:(.*)")
 
 @dataclass(frozen=True, slots=True)
 class Marker:
-    """A `*` in `id` stands for a part that only running the test would give."""
+    """A `*` in `id` stands for a part that only running the test would give.
+
+    `test` is the function or class that is marked, or empty for the whole file. `lines` are its lines, from 0.
+    """
 
     position: Position
     id: str
+    test: str = ""
+    lines: tuple[int, int] = (0, sys.maxsize)
 
 
 def find_markers(root: Path) -> Iterator[Marker]:
@@ -46,16 +52,21 @@ def _in_python(path: Path, text: str) -> Iterator[Marker]:
         for target in statement.targets
         if isinstance(target, ast.Name)
     }
-    for call in ast.walk(module):
-        if isinstance(call, ast.Call):
-            callee = constants.get(call.func.id) if isinstance(call.func, ast.Name) else call.func
-            if (
-                isinstance(callee, ast.Attribute)
-                and callee.attr == "covers"
-                and ast.unparse(callee.value).endswith("mark")
-            ):
+    for statement in module.body:
+        test, lines = "", (0, sys.maxsize)
+        if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            test, lines = statement.name, (statement.lineno - 1, statement.end_lineno or statement.lineno)
+        for call in ast.walk(statement):
+            if isinstance(call, ast.Call) and _is_covers(call.func, constants):
                 for argument in _arguments(call, constants):
-                    yield Marker(Position(path, argument.lineno), _spelling(argument, constants))
+                    yield Marker(Position(path, argument.lineno), _spelling(argument, constants), test, lines)
+
+
+def _is_covers(callee: ast.expr, constants: Mapping[str, ast.expr]) -> bool:
+    match constants.get(callee.id) if isinstance(callee, ast.Name) else callee:
+        case ast.Attribute(ast.Attribute(attr="mark") | ast.Name("mark"), "covers"):
+            return True
+    return False
 
 
 def _arguments(call: ast.Call, constants: Mapping[str, ast.expr]) -> Iterator[ast.expr]:

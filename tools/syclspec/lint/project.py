@@ -19,9 +19,9 @@ _TITLE = re.compile(rf"^(?:[=#] +| *)`*({EXTENSION_NAME.pattern})`* *$", re.MULT
 
 
 class Project:
-    def __init__(self, root: Path, named: Iterable[Path], documents: Iterable[Document] = ()) -> None:
+    def __init__(self, root: Path, checked: Iterable[Path], documents: Iterable[Document] = ()) -> None:
         self.root = root
-        self._named = list(named)
+        self.checked = frozenset(checked)
         self._reader = Reader(root)
         self._documents = {document.path: document for document in documents}
         self._texts: dict[Path, str] = {}
@@ -58,7 +58,7 @@ class Project:
 
     @cached_property
     def paths(self) -> list[Path]:
-        return list(dict.fromkeys((*self._named, *find_documents([self.root]))))
+        return sorted(self.checked.union(find_documents([self.root])))
 
     @cached_property
     def names(self) -> dict[str, list[Path]]:

@@ -12,6 +12,7 @@ _QUALIFIED = re.compile(r"\b\w++(?:::\w++)+")
 _PREFIXED_MEMBER = re.compile(r"(?:\.|->|::)(?:template +)?((?:ext_[a-z0-9]+|khr)_\w+)")
 _ALIAS = re.compile(r"\b(?:using +namespace|namespace|using) +(\w+) *= *(?:::)?((?:sycl::)?(?:ext|khr)\b[\w:]*) *;")
 _NAMES_NAMESPACE = re.compile(r"\bnamespace +(?:\w+ *= *)?(?:::)?\Z|\busing +\w+ *= *\Z")
+_NOT_NORMATIVE = re.compile(r"(?:open |resolved )?issues|implementation notes", re.IGNORECASE)
 _MAY_USE = re.compile(r"ext(?:::|_)|khr(?:::|_)")
 _PYTHON_NAME = re.compile(
     r"""#.*|"[^"\n]*"|'[^'\n]*'|^ *(?:from|import) .*"""
@@ -43,7 +44,8 @@ def find_uses(document: Document, listings: Sequence[cxx.Code]) -> Iterator[Use]
     """In code, and in the prose of requirements. Other prose may name an extension without needing it."""
     aliases = {match[1]: match[2] for code in listings for match in _ALIAS.finditer(code.source.words)}
     for code in listings:
-        yield from _in_cpp(code.source.words, code.position_at, aliases, code.purpose is not cxx.Purpose.SYNOPSIS)
+        if not _NOT_NORMATIVE.fullmatch(code.section.title):
+            yield from _in_cpp(code.source.words, code.position_at, aliases, code.purpose is not cxx.Purpose.SYNOPSIS)
     for example in document.examples:
         if example.code.language == "python" and dict(example.code.options).get("mode") != "must-not-compile":
             for line in example.code.lines:

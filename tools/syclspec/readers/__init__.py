@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from syclspec.model import Document, Format, Position, Problem, Section
 from syclspec.readers.derive import complete
 from syclspec.readers.discovery import FORMATS, find_documents, find_roots
-from syclspec.readers.source import Refused
+from syclspec.readers.source import Refused, check_file
 
 if TYPE_CHECKING:
     from syclspec.readers.asciidoc import Library
@@ -29,6 +29,7 @@ class Reader:
         path = path.parent.resolve() / path.name
         markup = FORMATS[path.suffix.lower()]
         try:
+            check_file(path, self.root)
             return complete(self._rst(path) if markup is Format.RST else self._asciidoc(path))
         except Refused as refusal:
             problem = Problem(Position(path, refusal.line), "unreadable-file", f"cannot read this file: {refusal}")

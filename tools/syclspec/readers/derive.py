@@ -68,13 +68,9 @@ def _labelled_paragraphs(document: Document, ids: _Ids) -> Iterator[Requirement]
         for block in section.blocks:
             if isinstance(block, Listing):
                 subject = subjects.get(block.position) or dict(block.options).get("title") or subject
-            elif (
-                isinstance(block, Paragraph)
-                and (label := label_of(block))
-                and _is_own(document, block.lines[0].position)
-            ):
+            elif isinstance(block, Paragraph) and (label := label_of(block)) and _is_own(document, block.position):
                 text = " ".join(block.text.split())
-                yield Requirement(block.lines[0].position, ids.new(f"{subject} {label}"), text, derived=True)
+                yield Requirement(block.position, ids.new(f"{subject} {label}"), text, derived=True)
 
 
 def _subject(declaration: cxx.Declaration) -> str:

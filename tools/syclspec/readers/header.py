@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from syclspec.model import Document, Extension, Line, Paragraph, Position, Section, Status, Table
 
@@ -59,6 +60,12 @@ def stated_status(document: Document) -> Mention | None:
                 paragraph.position_at(match.start(1)), match[1] if match[1] in tuple(Status) else Status.REMOVED
             )
     return None
+
+
+def folder_status(path: Path, root: Path) -> Status | None:
+    """The status that the nearest folder is named for, as in Intel's tree."""
+    folders = (folder.name for folder in path.parents if folder.is_relative_to(root))
+    return next((Status(name) for name in folders if name in tuple(Status)), None)
 
 
 def dependency_mentions(document: Document) -> Iterator[Mention]:

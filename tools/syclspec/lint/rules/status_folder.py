@@ -4,16 +4,14 @@ from collections.abc import Iterator
 
 from syclspec.lint.findings import Fault
 from syclspec.lint.subject import Subject
-from syclspec.model import Status
-from syclspec.readers.header import stated_status
+from syclspec.readers.header import folder_status, stated_status
 
 EXTENSIONS_ONLY = True
 
 
 def check(subject: Subject) -> Iterator[Fault]:
     extension = subject.extension
-    folders = (folder.name for folder in subject.document.path.parents if folder.is_relative_to(subject.project.root))
-    folder = next((name for name in folders if name in tuple(Status)), None)
+    folder = folder_status(subject.document.path, subject.project.root)
     if folder and extension.status and extension.status != folder:
         stated = stated_status(subject.document)
         in_prose = stated and stated.text == extension.status

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from difflib import get_close_matches
 
 from syclspec.errors import suggestion
 from syclspec.lint.core import home_of, prefix_of
@@ -29,9 +30,10 @@ def check(subject: Subject) -> Iterator[Fault]:
         last = use.names[-1]
         if last in reported or last in (described if use.is_call else mentioned) or _is_declared(subject, use):
             continue
-        hint = suggestion(last, subject.declared_names)
-        if is_all_here or hint:
+        # The name may be from a dependency outside the project, unless it is all but one of this extension's.
+        if is_all_here or get_close_matches(last, subject.declared_names, 1, 0.93):
             reported.add(last)
+            hint = suggestion(last, subject.declared_names)
             yield Fault(use.position, f"no synopsis declares `{use.spelling}`{hint}")
 
 

@@ -55,7 +55,8 @@ def plain_lines(
                 builder.report(position, "bad-markup", as_clause(complaints[node["refid"]]))
             text = _element_text(builder, node, position)
         else:
-            source, text = str(node), node.astext()
+            source = str(node)  # An escaped line break is kept, which `astext` would drop.
+            text = "\n".join(nodes.unescape(part) for part in source.split("\n"))
         breaks = source.count("\n")
         pieces.append(text + "\n" * (breaks - text.count("\n")))
         line += breaks

@@ -1,0 +1,124 @@
+"""What has changed in the specifications since a git revision."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from syclspec.diff.changes import Change, compare, pair_up
+from syclspec.diff.revision import Revision
+from syclspec.diff.touched import touched_tests
+from syclspec.errors import UsageError
+from syclspec.lint.project import Project
+from syclspec.model import Document, Extension, Status
+from syclspec.readers.header import folder_status
+from syclspec.settings import find_root
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    status: Status | None
+    version: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class SpecDiff:
+    """`before` is None for a new spec, and `after` for one that is gone."""
+
+    name: str
+    path: Path
+    before: Header | None
+    after: Header | None
+    changes: tuple[Change, ...]
+
+    @property
+    def needs_new_value(self) -> bool:
+        """A supported extension's API has changed, and its feature-test macro does not say so."""
+        if not self.before or self.before.status is not Status.SUPPORTED:
+            return False
+        has_new_value = bool(self.after and (self.after.version or 0) > (self.before.version or 0))
+        return not has_new_value and any(change.alters_api for change in self.changes)
+
+
+def diff(revision: str, paths: Sequence[Path] = (), root: Path | None = None) -> list[SpecDiff]:
+    """The specs that differ from `revision` in the working tree. `paths` narrow them, and default to the whole root."""
+    root = find_root(paths[0] if paths else Path(), root)
+    base = Revision.named(revision, root)
+    if not (changed := base.changed_files()):
+        return []
+    new = Project(root, ())
+    with TemporaryDirectory() as folder:
+        old = Project(Path(folder).resolve(), ())
+        base.export(old.root)
+        affected = _affected(old, changed) | _affected(new, changed)
+        olds, news = (
+            [each.document(path) for path in each.paths if _within(each, path) in affected] for each in (old, new)
+        )
+        places = {
+            each.path: _within(project, each.path) for project, some in ((old, olds), (new, news)) for each in some
+        }
+        # A spec is the same one when it moves to another folder or format, or is renamed in place.
+        pairs = pair_up(
+            olds,
+            news,
+            lambda each: (each.name, places[each.path]),
+            lambda each: each.name,
+            lambda each: places[each.path],
+        )
+        wanted = _wanted(paths, root, places.values())
+        diffs = [
+            _compare(old, new, before, after, places)
+            for before, after in pairs
+            if any(places[each.path] in wanted for each in (before, after) if each)
+        ]
+    return sorted((each for each in diffs if each), key=lambda each: each.path)
+
+
+def _within(project: Project, path: Path) -> Path:
+    return path.relative_to(project.root)
+
+
+def _wanted(paths: Sequence[Path], root: Path, places: Iterable[Path]) -> set[Path]:
+    wanted, places = set(), set(places)
+    for path in paths or [root]:
+        under = {place for place in places if (root / place).is_relative_to(path.resolve())}
+        if not under and not path.exists():
+            raise UsageError(f"{path}: there is no such file or folder")
+        wanted |= under
+    return wanted
+
+
+def _affected(project: Project, changed: set[Path]) -> set[Path]:
+    """The documents that have changed, or that include a file that has."""
+    files = {project.root / path for path in changed}
+    return {
+        _within(project, path)
+        for path in project.paths
+        if path in files
+        or ("include::" in project.text(path) and not files.isdisjoint(project.document(path).includes))
+    }
+
+
+def _compare(
+    old: Project, new: Project, before: Document | None, after: Document | None, places: dict[Path, Path]
+) -> SpecDiff | None:
+    for problem in after.problems if after else ():
+        if problem.rule == "unreadable-file":  # Comparing would say that all of it is removed.
+            raise UsageError(f"{problem.position}: {problem.message}")
+    document = after or before
+    assert document
+    headers = _header(before, old.root), _header(after, new.root)
+    changes = [
+        replace(change, tests=touched_tests(new, document.name, after, change)) for change in compare(before, after)
+    ]
+    has_header = any(each.extension for each in (before, after) if each)
+    if not changes and (headers[0] == headers[1] or not has_header):
+        return None
+    return SpecDiff(document.name, places[document.path], *headers, tuple(changes))
+
+
+def _header(document: Document | None, root: Path) -> Header | None:
+    if document is None:
+        return None
+    extension = document.extension or Extension(document.sections[0].position, document.name)
+    return Header(extension.status or folder_status(document.path, root), extension.version)

@@ -1,0 +1,150 @@
+"""The rules on synopses and programs."""
+
+import pytest
+
+
+def in_namespace(code):
+    return f"namespace sycl::ext::acme {{\n{code}\n}}"
+
+
+@pytest.mark.parametrize(
+    ("code", "line", "cause"),
+    [
+        ("void f(int a,\nint b;\nvoid g();", "int b;", "`(` is not closed before `;`"),
+        ("void f(int a)\nvoid g();", "void f(int a)", "`;` is missing"),
+        ("struct s {\nint a;\n}\n", "}", "`;` is missing"),
+        ("void f(int a));", "void f(int a));", "`{` is not closed before `)`"),
+        ("void g();\nvoid f(int a int b);", "void f(int a int b);", "unexpected `int b`"),
+    ],
+)
+def test_a_synopsis_that_does_not_parse(project, code, line, cause):
+    project.spec(more=project.cpp(in_namespace(code)))
+    assert project.lint() == [(line, "cxx-syntax", f"this synopsis does not parse: {cause}")]
+
+
+def test_a_program_that_does_not_parse(project):
+    project.spec(more=project.cpp("int main() {\nint a = 1\nreturn a;\n}"))
+    assert project.lint() == [("int a = 1", "cxx-syntax", "this program does not parse: `;` is missing")]
+
+
+@pytest.mark.parametrize(
+    "code", ["q.submit([&](handler &h) {\n// and so on", "...\nvoid f(int a);\n};\n...", "bool f() const"]
+)
+def test_a_snippet_need_not_be_whole(project, code):
+    project.spec(more=project.cpp(code))
+    assert project.lint() == []
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ("template <typename Ts...> void f(Ts&&... ts);", "write `typename... Ts`, not `typename Ts...`"),
+        ("template <typename... Ts> void f(Ts&& ts...);", "write `Ts&&... ts`, not `Ts&& ts...`"),
+        ("template <typename... Ts> void f(int a, Ts ts);", "write `Ts... ts`, not `Ts ts`"),
+        (
+            "template <typename... Ts, int N> class c {};",
+            "the pack `Ts` must be the last parameter of a class template",
+        ),
+    ],
+)
+def test_a_misplaced_pack(project, code, message):
+    project.spec(more=project.cpp(in_namespace(code)))
+    assert project.lint() == [(code, "misplaced-pack", message)]
+
+
+def test_a_wrong_closing_comment(project):
+    project.spec(("// namespace sycl::ext::acme", "// namespace acme::ext::sycl"))
+    message = "this brace closes `sycl::ext::acme`, not `acme::ext::sycl`"
+    assert project.lint() == [("} // namespace acme::ext::sycl", "namespace-comment", message)]
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "} // namespace acme\n} // namespace sycl::ext\n} // namespace",
+        "}}} // namespace sycl::ext::acme",
+        "} /* namespace ext::acme */\n}\n} // end namespace sycl",
+    ],
+)
+def test_the_ways_to_write_a_closing_comment(project, ending):
+    project.spec(more=project.cpp(f"namespace sycl {{\nnamespace ext {{\nnamespace acme {{\nvoid f();\n{ending}"))
+    assert project.lint() == []
+
+
+def test_a_heading_that_names_another_function(project):
+    project.spec(more=project.cpp(in_namespace("void group_flip();"), "group_flop"))
+    ((line, *finding),) = project.lint()
+    assert line.endswith("group_flop")
+    assert finding == ["synopsis-heading", "the heading names `group_flop`, but the synopsis declares `group_flip`"]
+
+
+def test_a_block_title_that_names_another_function(adoc):
+    adoc.spec(
+        more=".[apidef]#queue::ext_acme_flush#\n[source,role=synopsis]\n----\nbool ext_acme_empty() const\n----\n"
+    )
+    message = "the heading names `ext_acme_flush`, but the synopsis declares `ext_acme_empty`"
+    assert adoc.lint() == [(".[apidef]#queue::ext_acme_flush#", "synopsis-heading", message)]
+
+
+def test_a_heading_may_name_the_class_of_a_member(project):
+    project.spec(
+        more=project.cpp(in_namespace("class lanes { int count(); };")) + "\n" + project.cpp("int count();", "lanes")
+    )
+    assert project.lint() == []
+
+
+@pytest.mark.parametrize("namespace", ["sycl::acme", "sycl::ext::other", "acme", "sycl", "sycl::khr"])
+def test_a_namespace_that_is_not_the_vendors(project, namespace):
+    project.spec(("sycl::ext::acme", namespace))
+    message = f"`{namespace}::group_swap` is outside `sycl::ext::acme`"
+    assert project.lint() == [(f"namespace {namespace} {{", "wrong-namespace", message)]
+
+
+def test_what_may_be_declared_in_core_namespaces(project):
+    code = """
+        namespace sycl {
+        class queue { public: queue(int); void ext_acme_flush(); event parallel_for(int); private: int impl; };
+        enum class aspect : /*unspecified*/ { fp16, ext_acme_swap };
+        class T { bool ext_acme_before(const T&); };
+        template <> struct is_device_copyable<ext::acme::lanes>;
+        float fma(ext::acme::tiny a);
+        void stray();
+        }
+        namespace std { template <> struct hash<sycl::ext::acme::lanes>; }
+    """
+    project.spec(more=project.cpp(code))
+    assert project.lint() == [("void stray();", "wrong-namespace", "`sycl::stray` is outside `sycl::ext::acme`")]
+
+
+@pytest.mark.parametrize(
+    ("code", "name", "owner"),
+    [
+        ("namespace sycl { class queue { bool empty() const; }; }", "empty", "queue"),
+        ("namespace sycl { enum class aspect { ext_other_swap }; }", "ext_other_swap", "aspect"),
+        ("class device { void reset(); };", "reset", "device"),
+        ("bool sycl::event::is_done() const;", "is_done", "event"),
+    ],
+)
+def test_a_member_without_its_prefix(project, code, name, owner):
+    project.spec(more=project.cpp(code))
+    message = f"`{name}` is added to the core `{owner}`, so it must begin with `ext_acme_`"
+    assert project.lint() == [(code, "missing-prefix", message)]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        ("acme::group_swop(g, 1);", "`sycl::ext::acme::group_swop`; did you mean `group_swap`?"),
+        ("q.ext_acme_flush();", "`ext_acme_flush`"),
+    ],
+)
+def test_a_call_that_no_synopsis_declares(project, call, message):
+    fine = "acme::group_swap(g, 1); // acme::gone()\nsycl::ext::far::away();"
+    code = f"namespace acme = sycl::ext::acme;\nint main() {{\n{fine}\n{call}\n}}"
+    project.spec(more=project.cpp(code))
+    assert project.lint() == [(call, "undeclared-name", f"no synopsis declares {message}")]
+
+
+def test_a_name_may_come_from_a_dependency_outside_the_project(project):
+    project.spec(("SYCL 2020.", "sycl_ext_acme_far."), more=project.cpp("int main() { sycl::ext::acme::far(); }"))
+    assert project.lint() == []
