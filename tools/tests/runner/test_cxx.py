@@ -113,9 +113,9 @@ def test_conformance_tests_and_macros_are_recorded(shared_project, results):
 
 
 def test_builds_are_shared_and_kept_until_something_they_used_changes(project):
-    def builds(status):
+    def builds(*options):
         (project.root / "log").write_text("")
-        assert project.syclspec("run", "--device", DEVICE).returncode == status
+        assert project.syclspec("run", "--device", DEVICE, *options).returncode == 0
         return (project.root / "log").read_text().count("source.cpp")
 
     set_up(project)
@@ -123,11 +123,11 @@ def test_builds_are_shared_and_kept_until_something_they_used_changes(project):
     project.write(
         SPEC, spec(*(cpp(f"e{n}", f"int main() {{ return sycl::answer - 42 + {n} * 0; }}") for n in range(count)))
     )
-    assert builds(0) <= 2 + count // 3
+    assert builds("-j", "2") <= 2 + count // 3
     project.edit(SPEC, "It must work.", "It must\n   work.")
-    assert builds(0) == 0
+    assert builds() == 0
     project.edit(SPEC, "+ 1 * 0", "+ 1 * 0 * 0")
-    assert builds(0) == 1
+    assert builds() == 1
     project.edit("fake_sycl/sycl/sycl.hpp", "answer = 42", "answer = 43")
     assert project.syclspec("run", "--device", DEVICE, "-k", "e0").returncode == 1
 

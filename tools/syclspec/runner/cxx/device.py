@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +12,7 @@ import pytest
 
 from syclspec.errors import UsageError
 from syclspec.model import Line
+from syclspec.results.fingerprints import digest
 from syclspec.runner.cases import Case
 from syclspec.runner.cxx.cache import Cache
 from syclspec.runner.cxx.compiler import Compiler
@@ -58,17 +59,32 @@ class CxxDevices:
         prototypes = needed_prototypes(case, implementation, self._project)
         return Program(lines, case.position.path.parent, case.directions, prototypes)
 
-    def schedule(self, name: str, upcoming: Iterable[tuple[Case, tuple[Line, ...]]]) -> Schedule:
-        """The first call for a device starts all of its upcoming cases."""
+    def schedule(
+        self, name: str, upcoming: Iterable[tuple[Case, tuple[Line, ...]]], shared_run: str | None
+    ) -> Schedule:
+        """The first call for a device starts all of its upcoming cases.
+
+        The workers of a `shared_run` do not know which cases they will get. So the first of them on a machine checks
+        all, in shared builds, and the others wait for it and then find the answers in the cache.
+        """
         if name not in self._schedules:
-            programs = []
-            for case, lines in upcoming:
-                with suppress(pytest.skip.Exception, pytest.fail.Exception):
-                    if case.device == name and not case.mistakes:
-                        programs.append(self.program(case, lines))
-            self._schedules[name] = Schedule(self.implementation(name), self._pool, self._cores)
-            self._schedules[name].start(programs)
+            schedule = self._schedules[name] = Schedule(self.implementation(name), self._pool, self._cores)
+            programs = self._programs(name, upcoming)
+            if shared_run is None:
+                schedule.start(programs)
+            else:
+                with self._cache.locked(digest(shared_run, name)) as folder:
+                    if not (folder / "done").exists():
+                        schedule.start(programs)
+                        schedule.wait()
+                        (folder / "done").touch()
         return self._schedules[name]
+
+    def _programs(self, name: str, cases: Iterable[tuple[Case, tuple[Line, ...]]]) -> Iterator[Program]:
+        for case, lines in cases:
+            with suppress(pytest.skip.Exception, pytest.fail.Exception):
+                if case.device == name and not case.mistakes:
+                    yield self.program(case, lines)
 
     def close(self) -> None:
         """Drop what has not started. What has ends at once, since closing the process groups kills its commands."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -27,13 +26,10 @@ class CxxProgram(CaseItem):
     def runtest(self) -> None:
         program = self._cxx.program(self.case, self._lines)
         self.used_prototype = bool(program.prototypes)
-        if complaint := self._cxx.schedule(self.case.device, self._upcoming()).complaint(program):
+        upcoming = ((item.case, item._lines) for item in self.session.items if isinstance(item, CxxProgram))
+        xdist_run = getattr(self.config, "workerinput", {}).get("testrunuid")
+        if complaint := self._cxx.schedule(self.case.device, upcoming, xdist_run).complaint(program):
             self.case.fail(complaint)
-
-    def _upcoming(self) -> Iterator[tuple[Case, tuple[Line, ...]]]:
-        """An xdist worker does not know which items it will be given, so it builds each at its turn."""
-        if not hasattr(self.config, "workerinput"):
-            yield from ((item.case, item._lines) for item in self.session.items if isinstance(item, CxxProgram))
 
 
 def read_test(project: Project, path: Path, device: str) -> tuple[Case, tuple[Line, ...]]:

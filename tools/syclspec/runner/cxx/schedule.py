@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, wait
 
 from syclspec.results.fingerprints import digest
 from syclspec.runner.cxx.compiler import Build
@@ -41,6 +41,9 @@ class Schedule:
         # The pool starts its tasks in order, so none of these can wait for a build that has no thread.
         for program in sorted(waiting, key=shared.__contains__):
             self._checks[program] = self._pool.submit(self._check, program, shared.get(program))
+
+    def wait(self) -> None:
+        wait(self._checks.values())
 
     def _key(self, program: Program) -> str:
         """Of a pass. It leaves out line numbers, so that an edit to the prose around an example costs nothing."""
