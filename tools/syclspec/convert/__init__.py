@@ -7,6 +7,7 @@ from syclspec.convert.blocks import BlockWriter
 from syclspec.errors import UsageError
 from syclspec.model import Format, Problem
 from syclspec.readers.asciidoc import Library
+from syclspec.readers.asciidoc.document import to_document
 from syclspec.readers.derive import complete
 from syclspec.readers.discovery import FORMATS
 from syclspec.readers.source import Refused
@@ -27,7 +28,7 @@ def to_rst(source: Path, root: Path | None = None) -> Conversion:
     path = source.parent.resolve() / source.name
     library = Library(find_root(path, root))
     try:
-        document = complete(library.read(path))
+        document = complete(to_document(library.links(path)))
     except Refused as refusal:
         raise UsageError(f"{source}:{refusal.line}: cannot read this file: {refusal}") from None
     for problem in document.problems:

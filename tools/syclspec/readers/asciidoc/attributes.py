@@ -16,6 +16,8 @@ MAX_VALUE_LENGTH = 100_000
 MAX_EXPANSION = 20_000_000
 
 _REFERENCE = re.compile(r"(\\)?\{(\w[\w-]*+|(set|counter2?):[^{}\\\n]++)(\\)?\}")
+_NUMBER = re.compile(r"\s*+[+-]?[0-9]{1,9}")
+_NOT_IN_NAME = re.compile(r"[^\w-]")
 _PASSTHROUGH = re.compile(r"pass:([a-z]++(?:,[a-z_-]++)*+)?\[(.*)\]", re.DOTALL)
 
 _CHARACTERS = {
@@ -55,7 +57,7 @@ class Attributes:
 
     def define(self, name: str, written: str | None) -> None:
         """Carries out an attribute entry. `None` unsets."""
-        name = re.sub(r"[^\w-]", "", name).lower()
+        name = _NOT_IN_NAME.sub("", name).lower()
         if written is None:
             value = None
         elif passthrough := _PASSTHROUGH.fullmatch(written):
@@ -89,7 +91,7 @@ class Attributes:
         del self._undo[start:]
 
     def number(self, name: str, default: int = 0) -> int:
-        return whole_number(self.values.get(name, ""), default)
+        return whole_number(self.values[name], default) if name in self.values else default
 
     @property
     def level_offset(self) -> int:
@@ -144,5 +146,5 @@ class Attributes:
 
 def whole_number(text: str, default: int = 0) -> int:
     """The number that `text` starts with."""
-    match = re.match(r"[+-]?[0-9]{1,9}", text.strip())
+    match = _NUMBER.match(text)
     return int(match[0]) if match else default

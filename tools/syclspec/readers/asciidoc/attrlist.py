@@ -9,8 +9,10 @@ _QUOTED = re.compile(r"""\s*+(?:"((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)')[ \t]*
 _SHORTHAND_PART = re.compile(r"([#.%])([^#.%]*)")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Shorthand:
+    """The parts of `style#id.role%option`."""
+
     style: str
     id: str = ""
     roles: tuple[str, ...] = ()
@@ -39,7 +41,6 @@ def parse_attribute_list(text: str, positional: Sequence[str] = ()) -> dict[str,
 
 
 def parse_shorthand(text: str) -> Shorthand:
-    """Splits `style#id.role%option`."""
     parts = _SHORTHAND_PART.findall(text)
     if not parts:
         return Shorthand(text)

@@ -18,7 +18,7 @@ _COLUMN = re.compile(rf"(?:(?P<times>[0-9]+)\*)?{_ALIGNMENT}(?P<width>[0-9]+%?|~
 _ALIGNMENTS = {"<": "left", "^": "center", ">": "right"}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Specifier:
     """What is written before a cell's separator, or for a column in `cols`."""
 
@@ -30,8 +30,10 @@ class Specifier:
     width: int = 1
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class RawCell:
+    """A cell whose lines are not yet parsed."""
+
     position: Position
     specifier: Specifier
     lines: list[Line]
@@ -63,13 +65,17 @@ def check_width(position: Position, columns: int) -> None:
 
 def split_prefixed(lines: list[Line], separator: str) -> list[RawCell]:
     """The usual format, in which a separator stands before each cell. Text before the first is a cell too."""
-    splitter = re.compile(rf"(?<!\\){re.escape(separator)}")
+    escaped = f"\\{separator}"
     cells = [RawCell(lines[0].position, PLAIN, [], True)]
     for line in lines:
         if separator not in line.text:
             cells[-1].lines.append(line)
             continue
-        *before, last = (piece.replace(f"\\{separator}", separator) for piece in splitter.split(line.text))
+        if escaped in line.text:
+            pieces = re.split(rf"(?<!\\){re.escape(separator)}", line.text)
+            *before, last = (piece.replace(escaped, separator) for piece in pieces)
+        else:
+            *before, last = line.text.split(separator)
         for index, piece in enumerate(before):
             text, specifier = _split_specifier(piece, at_line_start=index == 0)
             if text or index:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 
 from syclspec import model
 from syclspec.model import Line, Position
@@ -15,9 +14,9 @@ _POINTERS = marks_of(Kind.LINK, Kind.XREF, Kind.BARE_XREF, Kind.IMAGE)
 _SCRIPT_URL = re.compile(r"\s*(javascript|vbscript|data):", re.IGNORECASE)
 
 
-def to_document(tree: ast.Tree, links: Links) -> model.Document:
-    builder = _Builder(tree, links)
-    builder.add(tree.blocks)
+def to_document(links: Links) -> model.Document:
+    builder = _Builder(links.tree, links)
+    builder.add(links.tree.blocks)
     return builder.document()
 
 
@@ -39,14 +38,14 @@ class _Builder:
         self._problems = list(tree.problems)
         self._blocks: list[model.Block] = []
         position, title = (tree.title.position, self._words(tree.title.text)) if tree.title else (None, "")
-        self._sections = [(model.Section(position or Position(tree.path, 1), title, 0, ()), self._blocks)]
+        self._sections = [((position or Position(tree.path, 1), title, 0), self._blocks)]
 
     def document(self) -> model.Document:
         tree = self._tree
         return model.Document(
             tree.path,
             model.Format.ASCIIDOC,
-            tuple(replace(section, blocks=tuple(blocks)) for section, blocks in self._sections),
+            tuple(model.Section(*heading, tuple(blocks)) for heading, blocks in self._sections),
             requirements=tuple(self._requirements),
             examples=tuple(self._examples),
             anchors=(*tree.anchors, *(model.Anchor(target.position, name) for name, target in tree.aliases.items())),
@@ -75,8 +74,7 @@ class _Builder:
                 self._add_text(block.text, block.meta.id)
             case ast.Heading():
                 self._blocks = []
-                section = model.Section(block.position, self._words(block.text), max(block.level, 1), ())
-                self._sections.append((section, self._blocks))
+                self._sections.append(((block.position, self._words(block.text), max(block.level, 1)), self._blocks))
             case ast.Container():
                 self.add(block.blocks)
                 if block.attribution:

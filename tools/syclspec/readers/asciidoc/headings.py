@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 from syclspec.model import Anchor, Line
 from syclspec.readers.asciidoc.context import Context
@@ -114,7 +115,8 @@ class Headings:
             meta = replace(meta, ids=(*meta.ids, Anchor(line.position, anchor[1])), attributes=attributes)
         text = context.text([Line(line.position, title)])
         if not meta.ids and "sectids" in context.attributes.values and (name := self._automatic_id(text)):
-            meta = replace(meta, ids=(Anchor(line.position, name),), has_automatic_ids=True)
+            ids = (Anchor(line.position, name),)
+            meta = Meta(ids, meta.style, meta.roles, meta.options, meta.attributes, meta.title, has_automatic_ids=True)
         context.register_block(line.position, meta, text, self._short_label(level, number))
         return Heading(line.position, meta, level, text, number, discrete)
 
@@ -172,6 +174,7 @@ def _id_words(title: Text) -> str:
     return _NOT_IN_ID.sub("", title.plain.lower())
 
 
+@lru_cache(maxsize=4096)
 def _slug(prefix: str, words: str, separator: str) -> str:
     if not separator:
         return prefix + words.replace(" ", "")

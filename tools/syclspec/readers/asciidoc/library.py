@@ -1,24 +1,26 @@
-"""The AsciiDoc files under one root, and the larger documents that they are part of."""
+"""The AsciiDoc files under one root, and the books, or larger documents, that they are included in."""
 
-import re
+import os
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
-from syclspec.model import Document, Format, Line
+from syclspec.model import Document, Format
+from syclspec.readers.asciidoc import skim
 from syclspec.readers.asciidoc.attributes import Attributes
 from syclspec.readers.asciidoc.context import Context
 from syclspec.readers.asciidoc.document import to_document
-from syclspec.readers.asciidoc.inline.marks import RESERVED, escape
+from syclspec.readers.asciidoc.inline.marks import escape, without_marks
 from syclspec.readers.asciidoc.links import Links
 from syclspec.readers.asciidoc.parser import parse
+from syclspec.readers.asciidoc.preprocessor import Load, lines_of
 from syclspec.readers.asciidoc.tree import Tree
 from syclspec.readers.discovery import FORMATS
 from syclspec.readers.source import MAX_NESTING, Refused, read_source
 from syclspec.settings import load_settings
-
-_INCLUDED_NAME = re.compile(r"include::(?:[^\[\n/}]*+[/}])*+([^\[\n]*+)")
 
 
 class Library:
@@ -27,63 +29,77 @@ class Library:
     def __init__(self, root: Path) -> None:
         self._root = root
         table = load_settings(root).table("asciidoc-attributes")
-        self._locked = {name.lower(): escape(RESERVED.sub("", table.get(name, str, ""))) for name in table.values}
-        self._lines: dict[Path, list[Line]] = {}
-        self._trees: dict[Path, tuple[Tree, Tree | None]] = {}
-        self._includers: dict[Path, Mapping[str, list[Path]]] = {}
-        self._alone: dict[Path, Tree] = {}
+        self._locked = {name.lower(): escape(without_marks(table.get(name, str, ""))) for name in table.values}
+        self._source = cache(lambda path: without_marks(read_source(path, root)))
+        self._lines = cache(lambda path: lines_of(path, self._source(path)))
+        self._settings = cache(lambda path: skim.setting_lines(path, self._source(path)))
+        self._parsed = cache(lambda path: self._parse(path, self._lines))
+        self._skimmed = cache(lambda path: self._parse(path, self._settings))
+        self._includers = cache(self._scan)
+        self._ids_in_book = cache(self._skim_ids)
+        self._links: dict[Path, Links] = {}
 
     def read(self, path: Path) -> Document:
-        return to_document(self.tree(path), self.links(path))
-
-    def tree(self, path: Path) -> Tree:
-        return self._parsed(path)[0]
+        """The model of a document. Its book is only skimmed, unless that leaves a cross reference open."""
+        book = self._book_of(path, self._skimmed)
+        if book and (ids := self._ids_in_book(book.path)) is not None:
+            chapter = self._parse(path, self._lines, book)
+            document = to_document(Links(chapter, book, self.tree))
+            in_book = ids - chapter.targets.keys()
+            own = tuple(one for one in document.references if one.file or one.anchor not in in_book)
+            if all(one.file or one.anchor in chapter.targets for one in own):
+                return replace(document, references=own)
+        return to_document(self.links(path))
 
     def links(self, path: Path) -> Links:
-        return Links(*self._parsed(path), self.tree)
+        """A document's tree with all of its book, as rendering needs them."""
+        if path not in self._links:
+            book = self.book_of(path)
+            tree = self._parse(path, self._lines, book) if book else self._parsed(path)
+            self._links[path] = Links(tree, book, self.tree)
+        return self._links[path]
 
-    def _parsed(self, path: Path) -> tuple[Tree, Tree | None]:
-        if path not in self._trees:
-            if book := self.book_of(path):
-                self._trees[path] = self._parse(path, book.included[path.resolve()], book.partial), book
-            else:
-                self._trees[path] = self._parse_alone(path), None
-        return self._trees[path]
-
-    def _parse(self, path: Path, inherited: Mapping[str, str], partial: bool) -> Tree:
-        return parse(path, Context(self._root, Attributes(path, inherited, self._locked), partial), self._lines)
-
-    def _parse_alone(self, path: Path) -> Tree:
-        if path not in self._alone:
-            self._alone[path] = self._parse(path, {}, partial=False)
-        return self._alone[path]
+    def tree(self, path: Path) -> Tree:
+        return self.links(path).tree
 
     def book_of(self, path: Path) -> Tree | None:
         """The outermost document that includes the file."""
+        return self._book_of(path, self._parsed)
+
+    def _parse(self, path: Path, load: Load, book: Tree | None = None) -> Tree:
+        attributes = Attributes(path, book.included[path.resolve()] if book else {}, self._locked)
+        return parse(path, Context(self._root, attributes, partial=bool(book and book.partial)), load)
+
+    def _skim_ids(self, book: Path) -> set[str] | None:
+        """`None` if the book cannot be skimmed."""
+        ids: set[str] = set()
+        for file in (book, *self._skimmed(book).includes):
+            with suppress(Refused):
+                if skim.selects_lines(self._settings(file)):
+                    return None
+                ids |= skim.written_ids(self._source(file))
+        return ids
+
+    def _book_of(self, path: Path, tree_of: Callable[[Path], Tree]) -> Tree | None:
         # A name in an include is only a hint: the attributes in its path, and conditions, are settled by parsing.
         found = [path]
         for inner in found:
             found += [outer for outer in self._may_include(inner) if outer not in found][: MAX_NESTING - len(found)]
-        for outer in reversed(found[1:]):
-            with suppress(Refused):
-                if path.resolve() in (tree := self._parse_alone(outer)).included:
-                    return tree
-        return None
+        trees = map(tree_of, reversed(found[1:]))
+        return next((tree for tree in trees if path.resolve() in tree.included), None)
 
     def _may_include(self, path: Path) -> Iterator[Path]:
         """The documents, in the file's folder and those above it, with an include that ends in its name."""
         for folder in path.parents:
             if not folder.is_relative_to(self._root):
                 return
-            if folder not in self._includers:
-                self._includers[folder] = self._scan(folder)
-            yield from self._includers[folder].get(path.name, ())
+            yield from self._includers(folder).get(path.name, ())
 
     def _scan(self, folder: Path) -> Mapping[str, list[Path]]:
         includers = defaultdict(list)
-        for path in sorted(folder.glob("*.[aA]*")):
+        for path in sorted(folder.iterdir()) if os.access(folder, os.R_OK) else ():
             if FORMATS.get(path.suffix.lower()) is Format.ASCIIDOC:
                 with suppress(Refused):
-                    for name in set(_INCLUDED_NAME.findall(read_source(path, self._root))):
+                    for name in skim.included_names(self._source(path)):
                         includers[name].append(path)
         return includers

@@ -17,7 +17,7 @@ from syclspec.readers.source import Refused
 _SUFFIXES = (".adoc", ".asciidoc")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Destination:
     """A place in the project. `file` is relative to the document. `target` is set if it or its book has the id."""
 

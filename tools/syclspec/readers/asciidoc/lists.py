@@ -35,7 +35,7 @@ _NUMBERINGS = ("arabic", "loweralpha", "lowerroman", "upperalpha", "upperroman")
 _CHECKBOXES = {"[ ] ": "\u2610 ", "[x] ": "\u2611 ", "[*] ": "\u2611 "}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Marker:
     """The start of an item. The items of one list have the same `key`."""
 

@@ -2,19 +2,18 @@
 
 from pathlib import Path
 
-from syclspec.model import Line
 from syclspec.readers.asciidoc.blocks import BlockParser
 from syclspec.readers.asciidoc.context import Context, LimitExceeded
 from syclspec.readers.asciidoc.cursor import Cursor
 from syclspec.readers.asciidoc.headings import github_ids
 from syclspec.readers.asciidoc.metadata import read_meta
-from syclspec.readers.asciidoc.preprocessor import Preprocessor
+from syclspec.readers.asciidoc.preprocessor import Load, Preprocessor
 from syclspec.readers.asciidoc.tree import Block, Heading, Tree
 
 
-def parse(path: Path, context: Context, loaded: dict[Path, list[Line]]) -> Tree:
+def parse(path: Path, context: Context, load: Load) -> Tree:
     """A document that passes a limit keeps the blocks before that place. Raises `Refused` if the file is unreadable."""
-    cursor = Cursor([], Preprocessor(context, path, loaded).more)
+    cursor = Cursor([], Preprocessor(context, path, load).more)
     parser = BlockParser(context)
     title = None
     blocks: list[Block] = []

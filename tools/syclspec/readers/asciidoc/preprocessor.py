@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import count, repeat
 from pathlib import Path
@@ -11,9 +11,8 @@ from syclspec.model import Line, Position
 from syclspec.readers.asciidoc.attrlist import parse_attribute_list
 from syclspec.readers.asciidoc.conditions import are_defined, evaluate
 from syclspec.readers.asciidoc.context import Context, LimitExceeded
-from syclspec.readers.asciidoc.inline.marks import RESERVED
 from syclspec.readers.asciidoc.selection import MissingTag, select
-from syclspec.readers.source import MAX_BYTES, MAX_NESTING, Refused, read_source
+from syclspec.readers.source import MAX_BYTES, MAX_NESTING, Refused
 
 MAX_INCLUDES = 2_000
 MAX_REPEATED_LINES = 200_000
@@ -24,8 +23,11 @@ _ASCIIDOC_SUFFIXES = frozenset({".adoc", ".asciidoc", ".asc", ".ad", ".txt"})
 _REFERENCE = re.compile(r"\{[\w-]+\}")
 _DIRECTIVE = re.compile(r"\\?(?:(ifdef|ifndef|ifeval|endif)::([^\s\[]*+)|(include)::([^\s\[][^\[]*+))\[(.*)\]")
 
+# Gives the lines of a file, or raises `Refused`.
+Load = Callable[[Path], list[Line]]
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(frozen=True, slots=True, eq=False)
 class _File:
     """A file that is being read: its runs of text, with a directive between each two."""
 
@@ -35,7 +37,7 @@ class _File:
 
 
 def lines_of(path: Path, source: str) -> list[Line]:
-    texts = map(str.rstrip, RESERVED.sub("\ufffd", source).removesuffix("\n").split("\n"), repeat(" \t\f\v"))
+    texts = map(str.rstrip, source.removesuffix("\n").split("\n"), repeat(" \t\f\v"))
     return list(map(Line, map(Position, repeat(path), count(1)), texts))
 
 
@@ -53,11 +55,9 @@ def _parts(lines: list[Line]) -> Iterator[list[Line] | Line]:
 
 
 class Preprocessor:
-    """`loaded` holds the lines of the files that were read before, for this document or another."""
-
-    def __init__(self, context: Context, path: Path, loaded: dict[Path, list[Line]]) -> None:
+    def __init__(self, context: Context, path: Path, load: Load) -> None:
         self._context = context
-        self._loaded = loaded
+        self._load = load
         self._files = [_File(path.resolve(), _parts(self._load(path)))]
         self._conditions: list[tuple[Line, str, bool]] = []
         self._includes = self._repeated_lines = self._size = 0
@@ -81,11 +81,6 @@ class Preprocessor:
     @property
     def _skipping(self) -> bool:
         return bool(self._conditions) and not self._conditions[-1][2]
-
-    def _load(self, path: Path) -> list[Line]:
-        if path not in self._loaded:
-            self._loaded[path] = lines_of(path, read_source(path, self._context.root))
-        return self._loaded[path]
 
     def _directive(self, line: Line) -> list[Line]:
         match = _DIRECTIVE.fullmatch(line.text)
@@ -152,7 +147,7 @@ class Preprocessor:
             context.includes[path] = None
         lines = self._load(path)
         self._repeated_lines += len(lines) * repeated
-        self._size += sum(len(line.text) + 1 for line in lines)
+        self._size += sum([len(line.text) for line in lines]) + len(lines)
         if self._size > MAX_BYTES:
             raise LimitExceeded(line.position, f"includes add over the limit of {MAX_BYTES // 1_000_000} MB")
         if self._repeated_lines > MAX_REPEATED_LINES:

@@ -12,7 +12,7 @@ from syclspec.readers.asciidoc.inline import Steps, substitute_fixed
 from syclspec.readers.asciidoc.inline.marks import Inline, elements, unmarked
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Text:
     """Text with inline markup. Any substitutions that are still `pending` run only when it is looked at."""
 
@@ -36,7 +36,7 @@ class Text:
         return self.lines[min(row, len(self.lines) - 1)].position
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Meta:
     """What the lines above a block say about it. `caption` goes before the title, as in `Table 3. `."""
 
@@ -57,8 +57,10 @@ class Meta:
 NO_META = Meta()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Block:
+    """What every kind of block has."""
+
     position: Position
     meta: Meta
 
@@ -69,7 +71,7 @@ class Block:
         return self.meta.title is not None and (is_admonition or isinstance(self, Verbatim | Table | Image))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Heading(Block):
     """Starts a section, which runs to the next heading of its level or above, unless it is `discrete`."""
 
@@ -79,12 +81,14 @@ class Heading(Block):
     discrete: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Paragraph(Block):
+    """Also the text of a list item or of a table's cell."""
+
     text: Text
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Verbatim(Block):
     """A listing or a literal block.
 
@@ -111,7 +115,7 @@ class Frame(StrEnum):
     ADMONITION = "admonition"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Container(Block):
     """Blocks inside a block. An admonition's kind is its style."""
 
@@ -127,14 +131,16 @@ class ListKind(StrEnum):
     CALLOUT = "callout"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Item:
+    """Only a description list's items have `terms`."""
+
     position: Position
     terms: tuple[Text, ...]
     blocks: tuple[Block, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class List(Block):
     """`numbering` is `arabic`, `loweralpha`, `upperalpha`, `lowerroman` or `upperroman`."""
 
@@ -144,7 +150,7 @@ class List(Block):
     start: int = 1
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Cell:
     """`style` is AsciiDoc's letter for it, and `alignment` is `left`, `center` or `right`."""
 
@@ -156,7 +162,7 @@ class Cell:
     alignment: str = "left"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Table(Block):
     """The cells, with their spans, fill the grid exactly. `widths` has each column's share, or 0 for automatic."""
 
@@ -165,14 +171,18 @@ class Table(Block):
     has_header: bool
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Image(Block):
+    """`target` is as written, without `imagesdir`."""
+
     target: str
     alt: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Math(Block):
+    """`notation` is `stem`, `latexmath` or `asciimath`."""
+
     source: str
     notation: str
 
@@ -182,17 +192,19 @@ class Math(Block):
         return self.source.startswith("\\begin{")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Raw(Block):
+    """A passthrough block, not yet sanitised."""
+
     html: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Rule(Block):
     """A thematic break."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Target:
     """What an id leads to. `label` is the text of a cross reference that has none, and `short` its numbered form."""
 
@@ -202,7 +214,7 @@ class Target:
     short: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Tree:
     """A parsed document.
 

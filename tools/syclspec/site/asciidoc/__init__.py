@@ -11,6 +11,7 @@ from sphinx.parsers import Parser
 from sphinx.util import logging
 from sphinx.util.typing import ExtensionMetadata
 
+from syclspec.readers.asciidoc.document import to_document
 from syclspec.readers.derive import complete
 from syclspec.readers.source import Refused
 from syclspec.site import markup
@@ -30,7 +31,7 @@ class AsciiDocParser(Parser):
         path = Path(document["source"])
         library = freshness.library(env.config.syclspec_root)
         try:
-            model = complete(library.read(path))
+            model = complete(to_document(library.links(path)))
         except Refused as refusal:
             markup.refuse(document, f"cannot read this file: {refusal}", refusal.line)
             return

@@ -1,5 +1,6 @@
 """Applies AsciiDoc's inline substitutions, in their order, to turn source text into marked text."""
 
+import re
 from collections.abc import Callable
 from functools import lru_cache, partial
 
@@ -14,6 +15,8 @@ NORMAL: Steps = ("specialcharacters", "quotes", "attributes", "replacements", "m
 VERBATIM: Steps = ("specialcharacters", "callouts")
 HEADER: Steps = ("specialcharacters", "attributes")
 
+# Text with none of these is left as it is by every normal substitution.
+_MARKUP = re.compile(r"[<>&*`_#^~+$(\['@:]|--|\.\.\.")
 _STEPS: dict[str, Callable[[str], str]] = {
     "specialcharacters": escape,
     "quotes": apply_quotes,
@@ -61,7 +64,7 @@ def substitute(text: str, steps: Steps, expand_attributes: Callable[[str], str] 
 @lru_cache(maxsize=1 << 15)
 def substitute_fixed(text: str, steps: Steps) -> str:
     """For text that names no attribute. A chapter is read by itself and in its book, but substituted once."""
-    return substitute(text, steps)
+    return text if steps is NORMAL and not _MARKUP.search(text) else substitute(text, steps)
 
 
 def _run(text: str, steps: Steps, expand_attributes: Callable[[str], str]) -> str:

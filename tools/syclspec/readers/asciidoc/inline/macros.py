@@ -11,24 +11,22 @@ from syclspec.readers.asciidoc.inline.passthroughs import reveal_passthroughs
 
 ID = r"(?:[^\W\d]|:)[\w\-:.]*+"
 
+# The patterns are compiled when first used, since a document needs few of them.
 # As in `quotes`, an opener that nothing closes takes the rest of the text.
 _BRACKETS = r"(?:\[(?:(?P<text>.*?)(?<!\\)\]|.*))?"
-_URL = re.compile(
-    r"(?<![^\s>()\[\];\"'\x02\u2009\u201c])\\?(?P<target>(?:https?|file|ftp|irc)://[^\s\[\]<\x01]++)" + _BRACKETS,
-    re.DOTALL,
-)
-_BRACKETED_URL = re.compile(r"&lt;((?:https?|file|ftp|irc)://(?:(?!&[lg]t;)[^\s\[\]\x01])++)&gt;")
-_EMAIL = re.compile(r"(?<![\w\-.%+>:/\x02])\\?(?P<text>\w[\w\-.%+]*+@[^\W_][\w\-.]*\.[a-zA-Z]{2,5})\b")
-_BIBLIOGRAPHY_ANCHOR = re.compile(rf"\A\[\[\[({ID})(?:, *+([^\n]+?))?\]\]\]")
-_ANCHOR = re.compile(rf"\\?\[\[(?P<target>{ID})(?:\]\](?P<text>)|, *+(?:(?P<label>[^\n]+?)\]\]|[^\n]*))")
-_XREF = re.compile(r"\\?&lt;&lt;(?=[\w#/.:{])(?:(?P<text>.+?)&gt;&gt;|.*)", re.DOTALL)
-_INDEX_TERM = re.compile(r"\\?\(\((?:(?P<text>.+?)\)\)(?!\))|.*)", re.DOTALL)
+_URL = r"(?<![^\s>()\[\];\"'\x02\u2009\u201c])\\?(?P<target>(?:https?|file|ftp|irc)://[^\s\[\]<\x01]++)" + _BRACKETS
+_BRACKETED_URL = r"&lt;((?:https?|file|ftp|irc)://(?:(?!&[lg]t;)[^\s\[\]\x01])++)&gt;"
+_EMAIL = r"(?<![\w\-.%+>:/\x02])\\?(?P<text>\w[\w\-.%+]*+@[^\W_][\w\-.]*\.[a-zA-Z]{2,5})\b"
+_BIBLIOGRAPHY_ANCHOR = rf"\A\[\[\[({ID})(?:, *+([^\n]+?))?\]\]\]"
+_ANCHOR = rf"\\?\[\[(?P<target>{ID})(?:\]\](?P<text>)|, *+(?:(?P<label>[^\n]+?)\]\]|[^\n]*))"
+_XREF = r"\\?&lt;&lt;(?=[\w#/.:{])(?:(?P<text>.+?)&gt;&gt;|.*)"
+_INDEX_TERM = r"\\?\(\((?:(?P<text>.+?)\)\)(?!\))|.*)"
 
 _Expand = Callable[[re.Match[str]], str]
 
 
-def _macro(name: str, target: str = r"(?!:)[^\s\[]*+") -> re.Pattern[str]:
-    return re.compile(rf"\\?(?P<name>{name}):(?P<target>{target}){_BRACKETS}", re.DOTALL)
+def _macro(name: str, target: str = r"(?!:)[^\s\[]*+") -> str:
+    return rf"\\?(?P<name>{name}):(?P<target>{target}){_BRACKETS}"
 
 
 def _literal(marked: str) -> str:
@@ -129,7 +127,7 @@ def _checked(expand: _Expand, match: re.Match[str]) -> str:
     return match[0][1:] if match[0][0] == "\\" else _keeping_rows(match, expand(match))
 
 
-def _rule(trigger: str, pattern: re.Pattern[str], expand: _Expand) -> tuple[str, re.Pattern[str], _Expand]:
+def _rule(trigger: str, pattern: str, expand: _Expand) -> tuple[str, str, _Expand]:
     return trigger, pattern, partial(_checked, expand)
 
 
@@ -139,7 +137,7 @@ _MACROS = (
     _rule("icon:", _macro("icon"), _image),
     _rule("((", _INDEX_TERM, _index_term),
     _rule("indexterm", _macro("indexterm2?", ""), lambda match: _text(match) if match["name"][-1] == "2" else ""),
-    ("&lt;", _BRACKETED_URL, lambda match: enclose(Kind.LINK, match[1], _literal(match[1]))),
+    ("://", _BRACKETED_URL, lambda match: enclose(Kind.LINK, match[1], _literal(match[1]))),
     ("://", _URL, _url),
     _rule("link:", _macro("link"), _link),
     _rule("mailto:", _macro("mailto"), _link),
@@ -155,12 +153,14 @@ _INTERFACE = _macro("kbd|btn|menu")
 
 
 def apply_macros(text: str) -> str:
+    if not (":" in text or "[[" in text or "((" in text or "@" in text or "&lt;&lt;" in text):
+        return text
     for trigger, pattern, expand in _MACROS:
         if trigger in text:
-            text = pattern.sub(expand, text)
+            text = re.sub(pattern, expand, text, flags=re.DOTALL)
     return text
 
 
 def apply_interface_macros(text: str) -> str:
     """Keys, buttons and menus, which the `experimental` attribute turns on."""
-    return _INTERFACE.sub(partial(_checked, _interface), text)
+    return re.sub(_INTERFACE, partial(_checked, _interface), text, flags=re.DOTALL)

@@ -19,7 +19,6 @@ START, END = "\x01", "\x02"
 # Holds the place of a newline that a macro swallowed, so that what follows keeps its line.
 SWALLOWED_NEWLINE = "\x03"
 HIDDEN = "\x04"
-RESERVED = re.compile("[\x00-\x04]")
 
 _MARK = re.compile("(\x01[a-zA-Z][0-9a-f]*\x02)")
 _HTML_TAG = re.compile(r"<[^<>]*>")
@@ -63,6 +62,13 @@ class Inline:
     target: str = ""
     details: tuple[str, ...] = ()
     children: tuple[Inline | str, ...] = ()
+
+
+def without_marks(source: str) -> str:
+    """Replaces the control characters that marked text keeps for itself."""
+    for reserved in ("\0", START, END, SWALLOWED_NEWLINE, HIDDEN):
+        source = source.replace(reserved, "\ufffd")
+    return source
 
 
 def escape(text: str) -> str:
@@ -114,7 +120,7 @@ def prose(marked: str) -> str:
 
 def unmarked(marked: str) -> str:
     """Only the text that stands between the marks."""
-    return unescape(_MARK.sub("", marked).replace(SWALLOWED_NEWLINE, ""))
+    return unescape((_MARK.sub("", marked) if START in marked else marked).replace(SWALLOWED_NEWLINE, ""))
 
 
 def find_marks(marked: str, pattern: re.Pattern[str]) -> Iterator[Inline]:

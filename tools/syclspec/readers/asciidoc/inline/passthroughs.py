@@ -45,10 +45,9 @@ _SIMPLE_TAGS = {
 }
 _SIMPLE_TAG = re.compile(rf"<(/?)({'|'.join(_SIMPLE_TAGS)})>|<br ?/?>")
 # Other words in angle brackets are taken for C++, and stay text.
-_OTHER_TAG = re.compile(
-    r"</?(?:a|abbr|big|center|cite|div|embed|font|h[1-6]|hr|iframe|img|ins|kbd|li|mark|object|ol|p|pre|q|samp|script"
-    r"|small|span|style|svg|table|td|th|tr|ul|var|wbr)(?:[\s/][^<>\x01]*)?>|<\w+\s+[\w-]+=[^<>\x01]*>|<!--[^<>\x01]*>",
-    re.IGNORECASE,
+_OTHER_TAG = (
+    r"(?i)</?(?:a|abbr|big|center|cite|div|embed|font|h[1-6]|hr|iframe|img|ins|kbd|li|mark|object|ol|p|pre|q|samp|script"
+    r"|small|span|style|svg|table|td|th|tr|ul|var|wbr)(?:[\s/][^<>\x01]*)?>|<\w+\s+[\w-]+=[^<>\x01]*>|<!--[^<>\x01]*>"
 )
 
 # Applies the substitutions that a list such as `q,a` names.
@@ -74,9 +73,9 @@ def mark_html(text: str) -> str:
     """Turns the HTML in text that passed through into marks."""
     if "<" not in text:
         return text
-    if START not in text and _OTHER_TAG.search(text):
+    if START not in text and re.search(_OTHER_TAG, text):
         return mark(Kind.RAW, text) + SWALLOWED_NEWLINE * text.count("\n")
-    return _SIMPLE_TAG.sub(_mark_simple_tag, _OTHER_TAG.sub(lambda match: mark(Kind.RAW, match[0]), text))
+    return _SIMPLE_TAG.sub(_mark_simple_tag, re.sub(_OTHER_TAG, lambda match: mark(Kind.RAW, match[0]), text))
 
 
 def _mark_simple_tag(match: re.Match[str]) -> str:

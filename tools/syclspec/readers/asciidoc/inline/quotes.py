@@ -12,7 +12,10 @@ _CODE_ROLES = frozenset({"code", "api", "apidef", "apititle"})
 _ATTRIBUTES = r"[^\[\]\x01]++"
 
 _Ends = Callable[[str | None], tuple[str, str]]
-_Rule = tuple[str, re.Pattern[str], Callable[[re.Match[str]], str]]
+_Rule = tuple[str, str, Callable[[re.Match[str]], str]]
+
+# A pattern is compiled when first used, since a document needs few of them.
+_compiled = cache(re.compile)
 
 
 @lru_cache(maxsize=1024)
@@ -28,22 +31,21 @@ def ends(kind: Kind, attributes: str | None) -> tuple[str, str]:
     return anchor + mark(kind, " ".join(roles)), closing_mark(kind)
 
 
-def _pattern(opener: str, body: str, not_after: str = "") -> re.Pattern[str]:
+def _pattern(opener: str, body: str, not_after: str = "") -> str:
     # Each branch starts with a literal, which lets the engine skip to the next candidate.
     first, rest = re.escape(opener[0]), re.escape(opener[1:])
     boundary = f"(?<![{not_after}].)" if not_after else ""
-    return re.compile(
-        rf"(?:\\(?:\[({_ATTRIBUTES})\])?{first}|\[{boundary}({_ATTRIBUTES})\]{first}|{first}{boundary}){rest}{body}",
-        re.DOTALL,
+    return (
+        rf"(?s)(?:\\(?:\[({_ATTRIBUTES})\])?{first}|\[{boundary}({_ATTRIBUTES})\]{first}|{first}{boundary}){rest}{body}"
     )
 
 
 # An opener that nothing closes takes the rest of the text, since no later one can be closed. That keeps time linear.
-def _constrained(opener: str, closer: str, quotes: str = "") -> re.Pattern[str]:
+def _constrained(opener: str, closer: str, quotes: str = "") -> str:
     return _pattern(opener, rf"(?=\S)(?:(.+?)(?<=\S){re.escape(closer)}(?![\w{quotes}])|.*)", r"\w;:}" + quotes)
 
 
-def _unconstrained(pair: str) -> re.Pattern[str]:
+def _unconstrained(pair: str) -> str:
     return _pattern(pair, rf"(?:(.+?){re.escape(pair)}|.*)")
 
 
@@ -93,5 +95,5 @@ def apply_quotes(text: str, legacy: bool = False) -> str:
     """`legacy` is Asciidoctor's compat mode, in which `+code+` and `'emphasis'` are written so."""
     for opener, pattern, replace in _rules(legacy):
         if opener in text:
-            text = pattern.sub(replace, text)
+            text = _compiled(pattern).sub(replace, text)
     return text

@@ -31,7 +31,8 @@ def apply_replacements(text: str) -> str:
     if "--" in text:
         text = _unless_escaped(_SPACED_DASH, "\u2009\u2014\u2009", text)
         text = _unless_escaped(_JOINING_DASH, "\u2014", text)
-    text = _SYMBOL.sub(lambda match: _SYMBOLS.get(match[0], match[0][1:]), text)
+    if "(" in text or "&" in text or "..." in text or "`'" in text:
+        text = _SYMBOL.sub(lambda match: _SYMBOLS.get(match[0], match[0][1:]), text)
     if "'" in text:
         text = _unless_escaped(_APOSTROPHE, "\u2019", text)
     return restore_character_references(text)

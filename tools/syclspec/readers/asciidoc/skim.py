@@ -1,0 +1,35 @@
+"""Skims a file for the little that a chapter needs from its book, which is far quicker than parsing the book."""
+
+import re
+from pathlib import Path
+
+from syclspec.model import Line, Position
+
+# Each starts with a literal, which lets the engine skip ahead.
+_SETTING = re.compile(
+    r"\n((?:ifn?def|ifeval|endif)::.*|include::[^\[\n]*(?:\.(?:adoc|asciidoc|asc|ad|txt)|\})\[.*|////.*"
+    r"|:!?\w[^:\n]*+:(?:.*\\\n)*+.*)"
+)
+_IDS = (re.compile(r"\[\[\[?([\w:.-]++)"), re.compile(r"\[#([\w:-]++)"), re.compile(r'id=(?<=[\[,]id=)"?([\w:.-]++)'))
+_INCLUDED_NAME = re.compile(r"include::(?:[^\[\n/}]*+[/}])*+([^\[\n]*+)")
+_SELECTION = re.compile(r"include::.*(?:lines|tags?)=")
+
+
+def setting_lines(path: Path, source: str) -> list[Line]:
+    """Attribute entries, conditionals, includes of AsciiDoc and the fences of comments, all placed on line 1."""
+    start = Position(path, 1)
+    return [Line(start, text.rstrip()) for found in _SETTING.findall(f"\n{source}") for text in found.split("\n")]
+
+
+def selects_lines(lines: list[Line]) -> bool:
+    """Whether an include takes only a part of a file, which a skimmed file cannot give."""
+    return any(_SELECTION.match(line.text) for line in lines)
+
+
+def written_ids(source: str) -> set[str]:
+    return {name for pattern in _IDS for name in pattern.findall(source)}
+
+
+def included_names(source: str) -> set[str]:
+    """The last part of the path of each include."""
+    return set(_INCLUDED_NAME.findall(source))
