@@ -11,8 +11,7 @@ from pathlib import Path
 from watchfiles import Change, DefaultFilter, watch
 
 from syclspec.errors import UsageError
-from syclspec.readers.discovery import FORMATS
-from syclspec.results import relative
+from syclspec.readers.discovery import FORMATS, files_under
 from syclspec.serve.server import Board, Notice, Server, State
 from syclspec.serve.workers import Builder, Job, Run
 from syclspec.serve.workspace import Workspace
@@ -20,7 +19,8 @@ from syclspec.serve.workspace import Workspace
 # A run that takes longer is not waited for: the page comes first, and again with the results.
 _PATIENCE_SECONDS = 0.6
 _SETTINGS = ("conf.py", "pyproject.toml")
-_SOURCE_SUFFIXES = (*FORMATS, *[".py", ".cpp", ".hpp", ".h", ".toml", ".json", ".md", ".html", ".css", ".js", ".svg", ".png", ".jpg", ".gif"])
+_CODE = (".py", ".cpp", ".hpp", ".h", ".toml", ".json")
+_CONTENT = (*FORMATS, ".md", ".html", ".css", ".js", ".svg", ".png", ".jpg", ".gif")
 
 
 def serve(job: Job, port: int) -> None:
@@ -46,13 +46,16 @@ def _saves(job: Job, workspace: Workspace) -> Iterator[set[Path]]:
     def matters(change: Change, name: str) -> bool:
         # A log that is written into the project must not start a build that writes to the log.
         path = Path(name)
-        is_source = path.suffix in _SOURCE_SUFFIXES or not (path.suffix or path.is_file())
+        is_source = path.suffix in _CODE + _CONTENT or not (path.suffix or path.is_file())
         return usual(change, name) and path != job.root / "build" and (is_source or path in workspace.included)
 
     beside = (job.root / "conformance", job.root / "pyproject.toml", *workspace.included)
     watched = [job.source, *(path for path in beside if path.exists() and not path.is_relative_to(job.source))]
     for changes in watch(*watched, watch_filter=matters, step=15, debounce=300, rust_timeout=60, yield_on_timeout=True):
-        yield {Path(name) for _, name in changes}
+        saved = {Path(name) for _, name in changes}
+        # What comes with a new folder is there before the folder is watched.
+        folders = [Path(name) for change, name in changes if change is Change.added]
+        yield saved.union(*map(files_under, folders))
 
 
 class Session:
@@ -62,12 +65,14 @@ class Session:
         self.workspace.refresh(set())
         self._builder: Builder | None = None
         self._run: Run | None = None
+        # What the last run was given, until one gets through it without an error.
+        self._unfinished: list[Path] = []
         self._findings: list[Notice] = []
         self._run_errors: list[Notice] = []
 
     def begin(self) -> None:
         """An error in the first build ends the command. Later ones are shown on the page."""
-        self._run = Run(self._job, [self._job.source])
+        self._start_run({self._job.source})
         self._rebuild(lint=True)
 
     def update(self, saved: Set[Path]) -> None:
@@ -92,12 +97,13 @@ class Session:
             self._run.stop()
 
     def _start_run(self, paths: set[Path]) -> None:
-        if not paths:
+        """A run that is under way goes on unless there is more to run."""
+        if self._run and not paths:
             return
         if self._run:
             self._run.stop()
-            paths.update(self._run.paths)
-        present = sorted(path for path in paths if path.exists())
+        self._unfinished = present = sorted(path for path in {*paths, *self._unfinished} if path.exists())
+        self._run_errors = []
         self._run = Run(self._job, present) if present else None
 
     def _rebuild(self, *, lint: bool) -> None:
@@ -107,16 +113,19 @@ class Session:
         if lint:
             self._findings = self.workspace.findings()
         self._wait_for_run(deadline - time.monotonic())
-        pages = {relative(path, self._job.root): url for path, url in builder.write().items()}
+        urls = builder.write()
         notices = (*self._run_errors, *self.workspace.failures(), *self._findings)
+        files = {notice.path: self._job.root / notice.path for notice in notices if notice.path}
+        pages = {path: urls[file] for path, file in files.items() if file in urls}
         self._post(State(str(time.time_ns()), self._run is not None, notices, pages))
 
     def _wait_for_run(self, seconds: float) -> None:
-        if self._run and (status := self._run.wait(max(seconds, 0))) is not None:
-            run, self._run = self._run, None
-            # A test file that cannot be imported, or a device that is absent, leaves no result to show.
-            explained = status == 0 or (status == 1 and self.workspace.failures())
-            self._run_errors = [] if explained else [Notice("error", None, None, "the run did not succeed", run.output)]
+        if self._run and self._run.wait(max(seconds, 0)) is not None:
+            if error := self._run.error:
+                self._run_errors = [Notice("error", None, None, "the run met an error", error)]
+            else:
+                self._unfinished = []
+            self._run = None
 
     def _show(self, error: UsageError) -> None:
         self._stop_builder()

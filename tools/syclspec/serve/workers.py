@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import multiprocessing
 import os
+import re
 import signal
 import sys
 from collections.abc import Callable, Sequence
@@ -18,6 +19,8 @@ from syclspec.errors import UsageError
 # The server has threads, so it does not fork. Its workers are forked from a process that has only done their imports.
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload([__name__, "syclspec.runner.session", "syclspec.runner.assembly", "syclref.harness"])
+# pytest's last line, such as `1 failed, 2 passed in 0.31s`.
+_TALLY_WITHOUT_ERRORS = re.compile(r"(?!.*\berrors?\b).* in [\d.]+s.*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,15 +64,18 @@ class Run(_Worker):
     """Runs what lies under `paths` and has no current result."""
 
     def __init__(self, job: Job, paths: Sequence[Path]) -> None:
-        self.paths = paths
         self._log = job.out / ".run.log"
         self._log.parent.mkdir(parents=True, exist_ok=True)
         self._log.write_bytes(b"")
         super().__init__(_run, job, paths, self._log)
 
     @property
-    def output(self) -> str:
-        return self._log.read_text(encoding="utf-8", errors="replace").strip()
+    def error(self) -> str | None:
+        """The run's output if it met what no result records: an absent device, a test file that does not import."""
+        output, status = self._log.read_text(encoding="utf-8", errors="replace").strip(), self.wait(0)
+        if status == 0 or (status == 1 and _TALLY_WITHOUT_ERRORS.fullmatch(output.rpartition("\n")[2])):
+            return None
+        return output or f"it ended with status {status}"
 
 
 def _run(job: Job, paths: Sequence[Path], log: Path) -> None:
@@ -83,7 +89,7 @@ def _run(job: Job, paths: Sequence[Path], log: Path) -> None:
     except UsageError as error:
         print(error)
         ending = Ending.COULD_NOT_RUN
-    sys.exit(max(ending, Ending.CLEAN))
+    sys.exit(int(max(ending, Ending.CLEAN)))
 
 
 class Builder(_Worker):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
@@ -13,10 +14,10 @@ from sphinx.transforms import SphinxTransform
 from sphinx.util import logging
 from sphinx_design.shared import create_component
 
-from syclspec.model import Document, Example, Requirement
+from syclspec.model import Document, Example, Format, Paragraph, Requirement
 from syclspec.readers import read_document
 from syclspec.readers.discovery import FORMATS
-from syclspec.readers.header import macro_values
+from syclspec.readers.header import as_number, macro_values
 from syclspec.site import markup
 from syclspec.site.domain import SpecDomain
 from syclspec.site.names import Listings, mark_code
@@ -43,29 +44,35 @@ class Annotate(SphinxTransform):
             examples=self._gather_examples(model, listings),
         )
         symbols, mentions = mark_code(self.document, model, listings)
-        values = tuple(int(cell.text) for cell in macro_values(model) if cell.text.isdecimal())
-        kept = Document(model.path, model.format, (), model.extension, model.requirements, model.examples)
-        page = Page(self.env.docname, kept, values, symbols, mentions, self.document.get("refused", False))
+        page = Page(
+            docname=self.env.docname,
+            document=Document(model.path, model.format, (), model.extension, model.requirements, model.examples),
+            summary=_summary(model),
+            parts=tuple(self._parts(model).values()),
+            macro_values=tuple(value for value in map(as_number, macro_values(model)) if value is not None),
+            symbols=symbols,
+            mentions=mentions,
+            refused=self.document.get("refused", False),
+        )
         SpecDomain.of(self.env).pages[page.docname] = page
         self.env.metadata[page.docname]["orphan"] = ""  # The navigation lists every page, in a toctree or not.
 
     def _model(self) -> Document:
         path = Path(self.document["source"])
         if self.document.get("refused") or path.suffix not in FORMATS:
-            return Document(path, FORMATS[".rst"], ())
+            return Document(path, Format.RST, ())
         model: Document = self.env.current_document.get(markup.DOCUMENT) or read_document(
             path, self.config.syclspec_root
         )
         if model.extension:
             return model
-        # A book only repeats what its chapters' own pages hold.
-        others = {file for file in model.includes if self.env.path2doc(file) in self.env.found_docs}
-        return replace(
-            model,
-            sections=tuple(section for section in model.sections if section.position.path not in others),
-            requirements=tuple(item for item in model.requirements if item.position.path not in others),
-            examples=tuple(item for item in model.examples if item.position.path not in others),
-        )
+        # What a book's chapters declare belongs to their own pages.
+        others = self._parts(model)
+        return replace(model, sections=tuple(each for each in model.sections if each.position.path not in others))
+
+    def _parts(self, model: Document) -> dict[Path, str]:
+        names = {file: self.env.path2doc(file) for file in model.includes}
+        return {file: name for file, name in names.items() if name and name in self.env.found_docs}
 
     def _ensure_title(self, model: Document) -> None:
         if self.document.next_node(nodes.section) is None:
@@ -113,6 +120,14 @@ class Annotate(SphinxTransform):
             if len(its_forms) > 1:
                 frame[:] = [create_component("tab-set", ["sd-tab-set"], children=list(map(_tab, its_forms)))]
         return tuple(example for example in model.examples if example.id in forms)
+
+
+def _summary(model: Document) -> str:
+    """The first sentence of the overview, or else of what stands under the title."""
+    overviews = [section for section in model.sections if section.title.lower() in ("overview", "introduction")]
+    blocks = (block for section in (*overviews, *model.sections[:1]) for block in section.blocks)
+    text = next((block.text for block in blocks if isinstance(block, Paragraph)), "")
+    return re.split(r"(?<=[.:])\s+(?=[A-Z`])", " ".join(text.split()), maxsplit=1)[0].replace("`", "")
 
 
 def _wrap(content: list[Any], wrapper: nodes.Element) -> None:

@@ -42,22 +42,22 @@ def extensions_by_status(pages: Iterable[Page]) -> dict[Status | None, list[Page
 
 
 def documents(env: BuildEnvironment) -> tuple[Entry, ...]:
-    """The pages that are no extensions, each once, nested as their toctrees nest them."""
+    """The pages that are no extensions, each once, nested as toctrees and includes nest them."""
     pages = SpecDomain.of(env).pages
     unlisted = {name for name, page in pages.items() if not page.document.extension} - {env.config.root_doc}
+    below = {name: (*env.toctree_includes.get(name, ()), *page.parts) for name, page in pages.items()}
 
     def entries(names: Iterable[str]) -> tuple[Entry, ...]:
         found = []
         for name in names:
             if name in unlisted:
                 unlisted.remove(name)
-                children = entries(env.toctree_includes.get(name, ()))
+                children = entries(below[name])
                 found.append(Entry(env.titles[name].astext(), Target(name), children))
         return tuple(found)
 
-    nested = {name for names in env.toctree_includes.values() for name in names}
-    home = env.toctree_includes.get(env.config.root_doc, ())
-    return entries([*home, *sorted(unlisted - nested), *sorted(unlisted & nested)])
+    nested = {name for names in below.values() for name in names}
+    return entries([*below[env.config.root_doc], *sorted(unlisted - nested), *sorted(unlisted & nested)])
 
 
 def write_navigation(app: Sphinx, overview: Mapping[str, str]) -> None:
@@ -69,8 +69,10 @@ def write_navigation(app: Sphinx, overview: Mapping[str, str]) -> None:
         ]
 
     groups = [("", [Entry(title, Target(name)) for name, title in {**overview, "genindex": "Index"}.items()])]
-    for status, pages in extensions_by_status(SpecDomain.of(app.env).pages.values()).items():
-        groups.append((status or "No status", [Entry(page.document.name, page.target) for page in pages]))
+    statuses = extensions_by_status(SpecDomain.of(app.env).pages.values())
+    for status, pages in statuses.items():
+        title = status or ("No status" if len(statuses) > 1 else "Extensions")
+        groups.append((title, [Entry(page.document.name, page.target) for page in pages]))
     groups.append(("Documents", list(documents(app.env))))
     data = [{"title": title, "children": encode(entries)} for title, entries in groups if entries]
     script = Path(app.outdir, "_static", "syclspec-pages.js")

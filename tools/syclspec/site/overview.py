@@ -21,10 +21,15 @@ _REQUIREMENTS = "requirements.json"
 _REQUIREMENTS_FORMAT = 1
 
 
+def index_name(app: Sphinx) -> str:
+    """The index of extensions is the home page, unless the project has its own."""
+    return str(app.config.root_doc) if sources_of(app.env).lacks_home else EXTENSION_INDEX
+
+
 def titles(app: Sphinx, views: Views) -> dict[str, str]:
     """The name and the title of each page that this module writes."""
-    index = app.config.root_doc if sources_of(app.env).lacks_home else EXTENSION_INDEX
-    pages = {index: "Extensions", MATRIX: "Conformance matrix"}
+    has_extensions = any(page.document.extension for page in views.pages.values())
+    pages = {index_name(app): "Extensions" if has_extensions else "Documents", MATRIX: "Conformance matrix"}
     if any(device.language is Language.CPP for device in views.evidence.labels):
         pages[MACROS] = "Feature-test macros"
     return pages

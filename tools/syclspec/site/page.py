@@ -33,6 +33,9 @@ class Page:
 
     docname: str
     document: Document
+    summary: str
+    # The other pages whose sources this one includes, as a book does its chapters.
+    parts: tuple[str, ...]
     macro_values: tuple[int, ...]
     symbols: tuple[Symbol, ...]
     # Every name in the page's code that could be a link, now or once another page declares it.

@@ -68,7 +68,7 @@ class Publisher:
     def _page_context(self, app: Sphinx, name: str, template: str, context: dict[str, Any], doctree: object) -> None:
         if app.config.html_theme == "syclspec":
             context.pop("toctree", None)  # furo would render the whole site's tree for each page.
-            context["syclspec_index"] = next(iter(overview.titles(app, self._views)))
+            context["syclspec_index"] = overview.index_name(app)
 
     def _finish(self, app: Sphinx, error: Exception | None) -> None:
         if error is None:

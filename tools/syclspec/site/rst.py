@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import ClassVar
 
@@ -16,6 +17,8 @@ from sphinx.util.typing import OptionSpec
 
 from syclspec.readers import read_document
 from syclspec.site import markup
+
+_LABEL = re.compile(r"\.\. _`?([\w:.-]+)`?:")
 
 
 def _options(*names: str) -> OptionSpec:
@@ -75,6 +78,15 @@ class Parser(RSTParser):
             super().parse(inputstring, document)
         except Exception as error:  # Any directive of any extension may fail on what it is given.
             markup.refuse(document, f"cannot parse this file: {error!r}", document.current_line or 1)
+        _keep_spellings(document)
+
+
+def _keep_spellings(document: nodes.document) -> None:
+    """docutils makes `sec-a-b` of the label `sec:a_b`, which would break the links that are already published."""
+    for target in document.findall(nodes.target):
+        if (label := _LABEL.fullmatch(target.rawsource.strip())) and target["ids"] and label[1] not in document.ids:
+            target["ids"].append(label[1])
+            document.ids[label[1]] = target
 
 
 def setup(app: Sphinx) -> None:

@@ -29,6 +29,10 @@ UNMARKED = """\
 sycl_ext_acme_plain
 ===================
 
+It halves. No more.
+
+.. _`sec:Half_way`:
+
 Halving
 -------
 
@@ -151,6 +155,14 @@ def test_an_unmarked_spec_has_requirements_and_examples(site):
     assert text_of(returns).endswith("not covered Returns: Half of it.")
     assert text_of(throws).endswith("Throws: Nothing at all.")
     assert "passed cxx:new cxx:old" in verdicts(page.select_one(".spec-example"))
+
+
+def test_a_label_is_an_anchor_as_it_is_spelt(site):
+    assert site.page("sycl_ext_acme_plain").find(id="sec:Half_way")
+
+
+def test_the_home_page_sums_an_extension_up_in_its_first_sentence(site):
+    assert text_of(site.page("index").select_one("#unstated .spec-summary")) == "It halves."
 
 
 def test_the_home_page_lists_extensions_by_status_and_then_the_other_documents(site):
