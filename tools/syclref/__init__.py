@@ -1,44 +1,38 @@
-"""A reference SYCL runtime. `__init__.pyi` lists its names, and each is imported when it is first used."""
+"""A reference SYCL runtime.
+
+The imports in `__init__.pyi` are its public names. Type checkers read them there, and each is carried out here when its
+name is first used, so that a program pays only for what it needs.
+"""
 
 import re
-from functools import cache
 from importlib import import_module
 from typing import Any
 
 __tracebackhide__ = True
 
+with open(f"{__file__}i", encoding="utf-8") as _stub:  # noqa: PTH123
+    _IMPORTS = re.findall(r"^from (\S+) import (\w+|\*)", _stub.read(), re.MULTILINE)
 
-@cache
-def _exports() -> list[tuple[str, str]]:
-    with open(f"{__file__}i", encoding="utf-8") as stub:  # noqa: PTH123
-        return re.findall(r"^from (\S+) import (\w+|\*)", stub.read(), re.MULTILINE)
-
-
-def _names_in(module: str, name: str) -> list[str]:
-    return import_module(module).__all__ if name == "*" else [name]
+_HOMES = {name: module for module, name in _IMPORTS if name != "*"}
+_STARRED = [module for module, name in _IMPORTS if name == "*"]
 
 
 def _find(name: str) -> Any:
-    for module, exported in _exports():
-        if exported == name:
-            return import_module(f"{module}.{name}") if module == __name__ else getattr(import_module(module), name)
-    if not name.startswith("_"):
-        for module, exported in _exports():
-            if exported == "*" and name in _names_in(module, exported):
-                return getattr(import_module(module), name)
-    return import_module("syclref.api.catalog").find_in_root(name)
+    starred = (module for module in _STARRED if name[0] != "_" and name in import_module(module).__all__)
+    home = _HOMES.get(name) or next(starred, None)
+    if home is None:
+        return import_module("syclref.api.catalog").find_in_root(name)
+    return import_module(f"{home}.{name}") if home == __name__ else getattr(import_module(home), name)
 
 
 def __getattr__(name: str) -> Any:
-    if name == "__all__":
-        return __dir__()
     try:
         globals()[name] = found = _find(name)
     except AttributeError as error:
-        error.__traceback__ = None
+        error.__traceback__ = None  # With the bare `raise`, this leaves the user's frames alone.
         raise
     return found
 
 
 def __dir__() -> list[str]:
-    return sorted(name for export in _exports() for name in _names_in(*export))
+    return sorted([*_HOMES, *(name for module in _STARRED for name in import_module(module).__all__)])

@@ -1,4 +1,5 @@
 # The public names. __init__.py reads this file: one name, or `*` for a module's `__all__`, to an import.
+# ruff: noqa: F403
 
 from syclref import debug as debug
 from syclref import ext as ext
@@ -52,6 +53,9 @@ from syclref.api.properties import no_init as no_init
 from syclref.api.properties import property as property
 from syclref.api.properties import property_list as property_list
 from syclref.api.queues import queue as queue
+from syclref.api.reducers import reducer as reducer
+from syclref.api.reductions import reduction as reduction
+from syclref.api.reductions import span as span
 from syclref.api.specialization import kernel_handler as kernel_handler
 from syclref.api.specialization import specialization_id as specialization_id
 from syclref.api.usm import aligned_alloc as aligned_alloc
@@ -75,12 +79,80 @@ from syclref.errors import undefined_behavior as undefined_behavior
 from syclref.ir.types import address_space as address_space
 from syclref.ir.types import memory_order as memory_order
 from syclref.ir.types import memory_scope as memory_scope
+from syclref.lang.algorithms import all_of_group as all_of_group
+from syclref.lang.algorithms import any_of_group as any_of_group
+from syclref.lang.algorithms import exclusive_scan_over_group as exclusive_scan_over_group
+from syclref.lang.algorithms import group_broadcast as group_broadcast
+from syclref.lang.algorithms import inclusive_scan_over_group as inclusive_scan_over_group
+from syclref.lang.algorithms import is_group as is_group
+from syclref.lang.algorithms import is_group_v as is_group_v
+from syclref.lang.algorithms import none_of_group as none_of_group
+from syclref.lang.algorithms import permute_group_by_xor as permute_group_by_xor
+from syclref.lang.algorithms import reduce_over_group as reduce_over_group
+from syclref.lang.algorithms import select_from_group as select_from_group
+from syclref.lang.algorithms import shift_group_left as shift_group_left
+from syclref.lang.algorithms import shift_group_right as shift_group_right
+from syclref.lang.aliases import *
+from syclref.lang.atomics import atomic_fence as atomic_fence
+from syclref.lang.atomics import atomic_ref as atomic_ref
+from syclref.lang.atomics import memory_order_acq_rel as memory_order_acq_rel
+from syclref.lang.atomics import memory_order_acquire as memory_order_acquire
+from syclref.lang.atomics import memory_order_relaxed as memory_order_relaxed
+from syclref.lang.atomics import memory_order_release as memory_order_release
+from syclref.lang.atomics import memory_order_seq_cst as memory_order_seq_cst
+from syclref.lang.atomics import memory_scope_device as memory_scope_device
+from syclref.lang.atomics import memory_scope_sub_group as memory_scope_sub_group
+from syclref.lang.atomics import memory_scope_system as memory_scope_system
+from syclref.lang.atomics import memory_scope_work_group as memory_scope_work_group
+from syclref.lang.atomics import memory_scope_work_item as memory_scope_work_item
 from syclref.lang.bits import bit_cast as bit_cast
+from syclref.lang.builtin import half_precision as half_precision
+from syclref.lang.builtin import native as native
+from syclref.lang.builtin.common import *
+from syclref.lang.builtin.integers import *
+from syclref.lang.builtin.reals import *
+from syclref.lang.builtin.relational import *
+from syclref.lang.builtin.representation import *
+from syclref.lang.functional import bit_and as bit_and
+from syclref.lang.functional import bit_or as bit_or
+from syclref.lang.functional import bit_xor as bit_xor
+from syclref.lang.functional import has_known_identity as has_known_identity
+from syclref.lang.functional import has_known_identity_v as has_known_identity_v
+from syclref.lang.functional import known_identity as known_identity
+from syclref.lang.functional import known_identity_v as known_identity_v
+from syclref.lang.functional import logical_and as logical_and
+from syclref.lang.functional import logical_or as logical_or
+from syclref.lang.functional import maximum as maximum
+from syclref.lang.functional import minimum as minimum
+from syclref.lang.functional import multiplies as multiplies
+from syclref.lang.functional import plus as plus
 from syclref.lang.items import group as group
 from syclref.lang.items import group_barrier as group_barrier
 from syclref.lang.items import item as item
 from syclref.lang.items import nd_item as nd_item
 from syclref.lang.items import sub_group as sub_group
+from syclref.lang.joint import joint_all_of as joint_all_of
+from syclref.lang.joint import joint_any_of as joint_any_of
+from syclref.lang.joint import joint_exclusive_scan as joint_exclusive_scan
+from syclref.lang.joint import joint_inclusive_scan as joint_inclusive_scan
+from syclref.lang.joint import joint_none_of as joint_none_of
+from syclref.lang.joint import joint_reduce as joint_reduce
+from syclref.lang.pointers import address_space_cast as address_space_cast
+from syclref.lang.pointers import decorated_global_ptr as decorated_global_ptr
+from syclref.lang.pointers import decorated_local_ptr as decorated_local_ptr
+from syclref.lang.pointers import decorated_private_ptr as decorated_private_ptr
+from syclref.lang.pointers import global_ptr as global_ptr
+from syclref.lang.pointers import local_ptr as local_ptr
+from syclref.lang.pointers import multi_ptr as multi_ptr
+from syclref.lang.pointers import private_ptr as private_ptr
+from syclref.lang.pointers import raw_global_ptr as raw_global_ptr
+from syclref.lang.pointers import raw_local_ptr as raw_local_ptr
+from syclref.lang.pointers import raw_private_ptr as raw_private_ptr
+from syclref.lang.private import private_array as private_array
 from syclref.lang.ranges import id as id
 from syclref.lang.ranges import nd_range as nd_range
 from syclref.lang.ranges import range as range
+from syclref.lang.vectors import elem as elem
+from syclref.lang.vectors import marray as marray
+from syclref.lang.vectors import rounding_mode as rounding_mode
+from syclref.lang.vectors import vec as vec

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from functools import cache, partial
+from typing import Any, TypeVar, overload
 
 import numpy as np
 
@@ -19,7 +21,9 @@ from syclref.errors import Fault
 from syclref.intrinsics import allocate, compile_time, constant, launch, on_device, require, require_uniform
 from syclref.ir.types import LaunchKind, address_space
 from syclref.lang.arrays import Array
-from syclref.lang.ranges import indices_of, value_class
+from syclref.lang.operators import value_class
+from syclref.lang.ranges import indices_of
+from syclref.sites import calling_site
 
 __tracebackhide__ = True
 __all__ = [
@@ -56,13 +60,16 @@ class Extension:
 
     @public
     def __init__(self, name: str, *, version: int | None = 1, namespace: str | None = None, url: str = "") -> None:
-        """`version` is the feature-test macro's value, or None for no macro. `url` is the specification's page."""
+        """`version` is the feature-test macro's value, or None for no macro.
+
+        `url` is the specification's page. Without one, faults point into the document beside the prototype.
+        """
         if not (match := re.fullmatch(r"sycl_(khr|ext_[a-z0-9]+)_\w+", name)):
             raise ill_formed(f"an extension is named sycl_ext_<vendor>_<feature> or sycl_khr_<feature>, not {name!r}")
         for retract in reversed(_retractions.pop(name, [])):
             retract()
             programs.forget_all()
-        self.name, self.url = name, url or f"{name}.html"
+        self.name, self.url = name, url or _spec_beside(calling_site().file, name)
         self.namespace = match[1].replace("_", ".") if namespace is None else namespace
         self._retractions = _retractions[name] = []
         catalog.declared[name] = version
@@ -86,10 +93,14 @@ class Extension:
         for name, value in (*((each.__name__, each) for each in named), *values.items()):
             self._put(self._namespace(namespace), name, value)
 
-    def function(self, added: Any = None, *, namespace: str = "") -> Any:
+    @overload
+    def function(self, added: Added, /) -> Added: ...
+    @overload
+    def function(self, /, *, namespace: str) -> Callable[[Added], Added]: ...
+    def function(self, added: Any = None, /, *, namespace: str = "") -> Any:
         """`add` as a decorator, for a function or a class."""
         if added is None:
-            return lambda added: self.function(added, namespace=namespace)
+            return partial(self.function, namespace=namespace)
         self.add(added, namespace=namespace)
         return added
 
@@ -139,7 +150,7 @@ class Extension:
         """Add a decorator for kernels, which find its name in `launch().attributes`. See KernelAttributes."""
         needs = frozenset(map(aspects.as_aspect, demands.pop("needs", ())))
         made = KernelAttributes(names=frozenset({name}), needs=needs, **demands)
-        self.add(**{name: made})
+        self._put(self._namespace(""), name, made)
         return made
 
     def attribute_finder(self, finder: Callable[[Any], KernelAttributes | None]) -> Any:
@@ -160,10 +171,17 @@ class Extension:
         require_uniform(group.fence_scope, value, _cited(message, self.name, requirement, self.url))
 
 
+def _spec_beside(prototype: str, name: str) -> str:
+    documents = (os.path.join(os.path.dirname(prototype), name + suffix) for suffix in (".rst", ".adoc", ".asciidoc"))  # noqa: PTH118, PTH120
+    return next(filter(os.path.isfile, documents), "")
+
+
 @compile_time
+@cache
 def _cited(message: str, extension: str, requirement: str, url: str) -> str:
     name = f"{extension}.{requirement.removeprefix(f'{extension}.')}"
-    return message + f" (requirement {name}, {url}#{name})".replace("{", "{{").replace("}", "}}")
+    citation = f" (requirement {name}: {url}#{name})" if url else f" (requirement {name})"
+    return message + citation.replace("{", "{{").replace("}", "}}")
 
 
 def local_memory(dtype: Any, shape: Any = 1, key: Hashable = None) -> Array:

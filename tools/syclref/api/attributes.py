@@ -29,9 +29,10 @@ class KernelAttributes(NamedTuple):
     aspects: frozenset[str] | None = None  # device_has: all that the kernel may use
     needs: frozenset[str] = frozenset()  # aspects besides those
     names: frozenset[str] = frozenset()  # Kernels see these as `launch().attributes`.
+    checks: frozenset[Callable[..., object]] = frozenset()  # Called with the device and both ranges, and may raise.
 
     def __or__(self, other: KernelAttributes) -> KernelAttributes:
-        joined = []
+        joined: list[Any] = []
         for field, mine, theirs in zip(self._fields, self, other, strict=True):
             if isinstance(mine, frozenset) and isinstance(theirs, frozenset):
                 joined.append(mine | theirs)

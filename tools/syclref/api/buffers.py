@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from syclref.api import faults, scheduler
 from syclref.api.contents import Contents
-from syclref.api.elements import element_type, is_type
+from syclref.api.elements import element_type, is_type, same_elements
 from syclref.api.handlers import handler
 from syclref.api.launches import Sizes, sizes_of
 from syclref.api.properties import WithProperties, split_properties
@@ -79,12 +79,13 @@ class buffer(WithProperties):
             raise ill_formed("a buffer takes a NumPy array, or a type and a range, or a buffer, an offset and a range")
 
     def _take(self, given: Any, dtype: DType | None, shape: Sizes | None) -> None:
-        data = np.array(given, None if dtype is None else dtype.base) if isinstance(given, list) else given
+        data = np.array(given, dtype) if isinstance(given, list) else given
         dtype = element_type(data.dtype) if dtype is None else dtype
-        if dtype.base != data.dtype:
+        if not same_elements(dtype, data.dtype):
             raise ill_formed(f"the host data holds {data.dtype}, not {dtype}")
-        shape = shape or sizes_of(data.shape[: data.ndim - dtype.ndim] or 1, "a buffer's range")
-        count = prod(shape) * prod(dtype.shape)
+        width = dtype.itemsize // data.itemsize
+        shape = shape or sizes_of((data.shape if width == 1 else data.shape[:-1]) or 1, "a buffer's range")
+        count = prod(shape) * width
         if count > data.size or (count < data.size and not data.flags.c_contiguous):
             raise exception(errc.invalid, f"the host data has {data.size} elements, but the range is {shape}")
         data = data if count == data.size else data.reshape(-1)[:count]
@@ -151,8 +152,8 @@ class buffer(WithProperties):
 
     def set_final_data(self, destination: NDArray[Any] | None = None) -> None:
         if destination is not None:
-            if not isinstance(destination, np.ndarray) or destination.dtype != self.dtype.base:
-                raise ill_formed(f"the final data must be a NumPy array of {self.dtype.base}, or None")
+            if not isinstance(destination, np.ndarray) or not same_elements(destination.dtype, self.dtype):
+                raise ill_formed(f"the final data must be a NumPy array of {self.dtype}, or None")
             if destination.nbytes != self.byte_size() or not destination.flags.writeable:
                 raise exception(errc.invalid, f"the final data must be {self.size()} writeable elements")
         self._ending.destination = destination

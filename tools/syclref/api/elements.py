@@ -5,9 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from syclref.api.tracebacks import ill_formed
 from syclref.ir.types import DType, cells_of
+from syclref.lang.arrays import library
 
 __tracebackhide__ = True
 
@@ -32,7 +34,19 @@ def element_type(given: Any) -> DType:
     return dtype
 
 
+def natural(array: NDArray[Any]) -> NDArray[Any]:
+    """A view in which a `vec` or `marray` is one more axis of numbers, not a structure."""
+    names = array.dtype.names
+    return array[names[0]] if names and library("elements").vector_type_of(array.dtype) else array
+
+
+def same_elements(first: DType, second: DType) -> bool:
+    """Whether bytes mean the same as either type. Vectors without padding are runs of their numbers."""
+    views = [(natural(np.empty(1, dtype)), dtype) for dtype in (first, second)]
+    return len({view.dtype if view.nbytes == dtype.itemsize else dtype for view, dtype in views}) == 1
+
+
 def bytes_of(value: Any, dtype: DType) -> bytes:
     element = np.zeros(1, dtype)
-    element[0] = value
+    natural(element)[0] = value
     return element.tobytes()

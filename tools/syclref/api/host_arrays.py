@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import cached_property
 from math import prod
 from typing import Any
@@ -11,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from syclref.api import faults, scheduler
+from syclref.api.elements import natural
 from syclref.api.tracebacks import hide_own_frames, public
 from syclref.devices.base import Allocation, Device
-from syclref.errors import Fault, compile_error, failed_check, undefined_behavior
+from syclref.errors import Fault, failed_check, undefined_behavior
 from syclref.intrinsics import on_device
 from syclref.lang.arrays import Array
 from syclref.lang.ranges import Coordinates
@@ -55,11 +55,11 @@ class HostArray(Array):
     def _view(self) -> NDArray[Any]:
         dtype = self.storage.dtype
         if 0 in self.shape:
-            return np.empty(self.shape, dtype)
+            return natural(np.empty(self.shape, dtype))
         strides = byte_strides(self.pitch or self.shape, dtype.itemsize)
         view = np.ndarray(self.shape, dtype, self.storage.host_bytes, (self.offset or 0) * dtype.itemsize, strides)
         view.flags.writeable = self.access != "read"
-        return view
+        return natural(view)
 
     def _enter(self) -> NDArray[Any]:
         if faults.pending and scheduler.this_thread.host_task is None:
@@ -81,7 +81,7 @@ class HostArray(Array):
         start = part.__array_interface__["data"][0] - self.storage.host_bytes.__array_interface__["data"][0]  # type: ignore[union-attr]
         if part.flags.c_contiguous:
             return range(start // size, -(-(start + part.nbytes) // size))
-        return (start + np.ravel(_offsets(part.shape, part.strides))) // size
+        return np.ravel((start + _offsets(part.shape, part.strides)) // size)
 
     def _select(self, view: NDArray[Any], key: Any) -> tuple[Any, Elements, bool]:
         """What NumPy makes of the key, the elements that this involves, and whether it is a view of them."""
@@ -144,11 +144,6 @@ class HostArray(Array):
         view = self._enter()
         self._note(self._elements_of(view), reads=True)
         return view.tolist()
-
-    def __iter__(self) -> Iterator[Any]:
-        if on_device():
-            raise compile_error("a kernel cannot iterate over an array: index it in a loop over range(len(...))")
-        return map(self.__getitem__, range(len(self)))
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **keywords: Any) -> Any:  # type: ignore[override]
         """On the host `np.sum(array)` and `expected == array` see the elements. Adding an integer gives a pointer."""

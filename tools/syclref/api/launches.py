@@ -70,6 +70,10 @@ class KernelLaunch:
         self.kind, self.global_range, self.local_range = kind, global_range, _ = space
         self.arguments = signatures.arguments_for(kernel, kind, reducers, group._constants)
         attributes = attributes_of(kernel) if given is NONE else attributes_of(kernel) | given
+        if attributes.checks:
+            for check in attributes.checks:
+                check(group._queue._device, global_range, self.local_range)
+            attributes = attributes._replace(checks=NONE.checks)
         self.program, self.captured = program, captured = compile_for(
             group._queue._device, kind, len(global_range), attributes, self.arguments, group._site
         )
@@ -79,7 +83,7 @@ class KernelLaunch:
         if (self.local_range, dynamic) not in program.vetted:
             self._vet(kernel, attributes, dynamic)
             program.vetted.add((self.local_range, dynamic))
-            form = signatures.Form(kind, len(global_range), reducers, given)
+            form = signatures.Form(kind, len(global_range), tuple(each.outline() for each in reducers), given)
             signatures.launched[signatures.function_of(kernel)[0].__code__] = form
         self.fault: Exception | None = None
         own_context = group._queue._context

@@ -17,7 +17,7 @@ __tracebackhide__ = True
 
 
 class local_accessor(Array):
-    """`local_accessor(T, [dimensions], range, handler)`. Without a range it holds one element, and with T alone none."""
+    """`local_accessor(T, [dimensions], range, handler)`. Without a range it holds one element; with T alone, none."""
 
     @public
     def __init__(self, dtype: Any, *arguments: Any) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property, partial
+from functools import cached_property, lru_cache, partial
 from math import prod
 from typing import Any
 
@@ -88,7 +88,7 @@ def launch_for(kind: LaunchKind, dimensions: int, attributes: KernelAttributes, 
     )
 
 
-@cache
+@lru_cache(maxsize=256)
 def _cache_for(
     target: device, kind: LaunchKind, dimensions: int, attributes: KernelAttributes
 ) -> tuple[KernelCache[Program], Launch]:

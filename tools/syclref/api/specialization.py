@@ -11,15 +11,16 @@ from typing import Any
 import numpy as np
 
 from syclref.api import signatures
-from syclref.api.elements import element_type, is_type
+from syclref.api.elements import bytes_of, element_type, is_type
 from syclref.api.launches import unlaunched
 from syclref.api.tracebacks import ill_formed, public
 from syclref.compiler.frontend import compile_kernel
 from syclref.errors import compile_error
 from syclref.intrinsics import compile_time, constant
-from syclref.ir.types import DType, cells_of
+from syclref.ir.types import cells_of
 from syclref.lang.arrays import library
-from syclref.lang.ranges import value_class
+from syclref.lang.layout import rebuilt, scalars_of
+from syclref.lang.operators import value_class
 from syclref.sites import calling_site
 
 __tracebackhide__ = True
@@ -33,45 +34,28 @@ class specialization_id:
     """`specialization_id(T, *arguments)`: the default is `T(*arguments)`. T is a NumPy type or a value class."""
 
     key: str
-    structure: DType | None  # A structure is held as its scalars, because a kernel cannot capture NumPy's.
     default: Any
 
     @public
     def __init__(self, value_type: Any, *arguments: Any, **keywords: Any) -> None:
         if not is_type(value_type):
-            value_type, arguments = (
-                type(value_type) if not isinstance(value_type, np.void) else value_type.dtype,
-                (value_type,),
-            )
+            value_type, arguments = getattr(value_type, "dtype", type(value_type)), (value_type,)
+        is_class = isinstance(value_type, type) and (is_dataclass(value_type) or issubclass(value_type, tuple))
+        self.value_type: Any = value_type if is_class else element_type(value_type)
         self.key = f"constant_{next(_serial)}"
-        self._is_class = is_dataclass(value_type) or hasattr(value_type, "_fields") or value_type is tuple
-        self._is_class |= callable(value_type) and not isinstance(value_type, type)
-        self.value_type = value_type if self._is_class else element_type(value_type)
-        self.structure = None if self._is_class or self.value_type.names is None else self.value_type
-        self.default = self._held(*arguments, **keywords)
+        self.default = self._converted(*arguments, **keywords)
 
-    def _held(self, *arguments: Any, **keywords: Any) -> Any:
+    def _converted(self, *arguments: Any, **keywords: Any) -> Any:
+        kind = self.value_type
         try:
-            if self._is_class:
-                given = len(arguments) == 1 and type(arguments[0]) is self.value_type
-                return copy.deepcopy(arguments[0]) if given else self.value_type(*arguments, **keywords)
-            element = np.zeros(1, self.value_type)
-            if arguments:
-                element[0] = arguments[0] if len(arguments) == 1 else arguments
+            if isinstance(kind, type):
+                given = len(arguments) == 1 and type(arguments[0]) is kind
+                return copy.deepcopy(arguments[0]) if given else kind(*arguments, **keywords)
+            raw = bytes_of(arguments[0] if len(arguments) == 1 else arguments or 0, kind)
         except (TypeError, ValueError, OverflowError) as error:
-            raise ill_formed(f"a specialization constant of type {self.value_type} cannot hold this: {error}") from None
-        if self.structure is None:
-            return element[0]
-        raw = element.tobytes()
-        return tuple(np.frombuffer(raw, cell.dtype, 1, cell.offset)[0] for cell in cells_of(self.structure))
-
-    def _given_back(self, held: Any) -> Any:
-        if self.structure is None:
-            return copy.deepcopy(held)
-        raw = np.zeros(self.structure.itemsize, np.uint8)
-        for cell, scalar in zip(cells_of(self.structure), held, strict=True):
-            raw[cell.offset : cell.offset + cell.dtype.itemsize] = np.frombuffer(scalar.tobytes(), np.uint8)
-        return raw.view(self.structure)[0]
+            raise ill_formed(f"a specialization constant of type {kind} cannot hold this: {error}") from None
+        scalars = tuple(np.frombuffer(raw, cell.dtype, 1, cell.offset)[0] for cell in cells_of(kind))
+        return library("records").record_of(kind, scalars) if kind.kind == "V" else scalars[0]
 
 
 Constants = Mapping[specialization_id, Any]
@@ -84,11 +68,11 @@ def _checked(name: object) -> specialization_id:
 
 
 def with_value(constants: Constants, name: specialization_id, value: Any) -> dict[specialization_id, Any]:
-    return {**constants, name: _checked(name)._held(value)}
+    return {**constants, name: _checked(name)._converted(value)}
 
 
 def value_in(constants: Constants, name: specialization_id) -> Any:
-    return _checked(name)._given_back(constants.get(name, name.default))
+    return copy.deepcopy(constants.get(_checked(name), name.default))
 
 
 @compile_time
@@ -109,8 +93,8 @@ class kernel_handler:
         if not isinstance(name, specialization_id):
             raise compile_error(f"expected a specialization_id, not {type(name).__name__}")
         key = _noting(name.key)
-        value = constant(getattr(self, key) if hasattr(self, key) else name.default)
-        return value if name.structure is None else library("records").record_of(name.structure, value)
+        value = getattr(self, key) if hasattr(self, key) else name.default
+        return rebuilt(value, constant(scalars_of(value)))
 
 
 def constants_read(kernel: Callable[..., Any], constants: Constants) -> set[str]:

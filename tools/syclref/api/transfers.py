@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from syclref.api import scheduler
-from syclref.api.elements import BYTE, bytes_of, element_type, is_type
+from syclref.api.elements import BYTE, bytes_of, element_type, is_type, same_elements
 from syclref.api.handlers import handler
 from syclref.api.host_arrays import HostArray, byte_strides
 from syclref.api.launches import misuse
@@ -165,7 +165,7 @@ def copy(group: handler, arguments: tuple[Any, ...], count: int | None) -> sched
         if source.nbytes > target.nbytes:
             message = f"the source has {source.nbytes} bytes, but the destination only {target.nbytes}"
             raise exception(errc.invalid, message)
-    elif dtype is None and source.dtype.base != target.dtype.base:
+    elif dtype is None and not same_elements(source.dtype, target.dtype):
         raise ill_formed(f"copy cannot turn {source.dtype} into {target.dtype}; memcpy copies bytes")
     whole = target.nbytes if target.is_accessor and not source.is_accessor else source.nbytes
     unit = max(source.dtype.itemsize, target.dtype.itemsize) if dtype is None else dtype.itemsize

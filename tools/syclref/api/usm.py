@@ -188,7 +188,7 @@ def free(pointer: Any, owner: queue | context) -> None:
     if pointer is None:
         return
     faults.raise_pending()
-    if allocation is None or getattr(pointer, "position", 0):
+    if allocation is None or getattr(pointer, "position", 0) != 0:
         raise host_fault(Fault.invalid_access, "free is given something that no allocation function returned")
     if allocation.freed_at is not None:
         raise host_fault(Fault.invalid_access, f"this memory was already freed at {allocation.freed_at}")

@@ -5,9 +5,7 @@ from typing import Any
 import numpy as np
 
 import syclref as sycl
-from syclref.extension import Extension, compile_time, local_memory
-from syclref.intrinsics import store
-from syclref.ir.types import DType, cells_of
+from syclref.extension import Extension, local_memory
 
 __tracebackhide__ = True
 
@@ -40,8 +38,7 @@ def group_local_memory(dtype: Any, *arguments: Any) -> Any:
     memory, group, values = _allocate(dtype, arguments)
     elements = memory.flattened()
     for index in range(group.get_local_linear_id(), len(elements), group.get_local_linear_range()):
-        for cell in _cell_numbers(memory.dtype):
-            store(memory.storage, index, 0, cell)
+        elements[index] = 0
     sycl.group_barrier(group)
     if len(values) > 0:
         _construct(elements, group, values)
@@ -62,8 +59,3 @@ def _construct(elements: Any, group: Any, values: tuple[Any, ...]) -> None:
                 elements[0][fields[index]] = value
             else:
                 elements[index] = value
-
-
-@compile_time
-def _cell_numbers(dtype: DType) -> tuple[int, ...]:
-    return tuple(range(len(cells_of(dtype))))

@@ -1,0 +1,175 @@
+"""The host side of a reduction: `reduction`, `span`, and the steps that a launch with reductions takes."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Iterator, Sequence
+from functools import partial
+from math import prod
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from syclref.api import scheduler, transfers
+from syclref.api.accessors import accessor
+from syclref.api.attributes import KernelAttributes
+from syclref.api.buffers import buffer
+from syclref.api.elements import BYTE, bytes_of, is_type
+from syclref.api.handlers import handler
+from syclref.api.launches import IndexSpace, KernelLaunch
+from syclref.api.ordering import Command
+from syclref.api.properties import property, split_properties
+from syclref.api.reducers import FAN_IN, Table, fold_reduction, reducer
+from syclref.api.tracebacks import ill_formed, public
+from syclref.api.usm import allocation_of
+from syclref.devices.base import Allocation, AllocationKind, Device, Span
+from syclref.errors import errc, exception
+from syclref.ir.types import AtomicOperation, DType, LaunchKind
+from syclref.lang import functional
+from syclref.lang.arrays import Array
+
+__tracebackhide__ = True
+
+_ATOMIC: dict[str | None, AtomicOperation] = {
+    "plus": AtomicOperation.add,
+    "minimum": AtomicOperation.min,
+    "maximum": AtomicOperation.max,
+    "bit_and": AtomicOperation.bit_and,
+    "bit_or": AtomicOperation.bit_or,
+    "bit_xor": AtomicOperation.bit_xor,
+}
+
+
+class span:
+    """`span([T, extent], pointer, [count])`: consecutive elements of USM, each of them a reduction variable."""
+
+    @public
+    def __init__(self, *arguments: Any) -> None:
+        pointers = [each for each in arguments if allocation_of(each) is not None]
+        counts = {each for each in arguments if allocation_of(each) is None and not is_type(each)}
+        if len(pointers) != 1 or len(counts) > 1:
+            raise ill_formed("a span takes a USM array or pointer, and a count")
+        self._elements = _elements_at(pointers[0], counts.pop() if counts else None)
+
+    def size(self) -> int:
+        return len(self._elements)
+
+    __len__ = size
+
+
+def _elements_at(pointer: Any, count: int | None) -> Array:
+    allocation, start = allocation_of(pointer), getattr(pointer, "position", 0)
+    assert allocation is not None
+    count = allocation.count - start if count is None else count
+    if start < 0 or count < 1 or start + count > allocation.count:
+        raise exception(errc.invalid, f"{count} element(s) from element {start} do not lie in the {allocation.count}")
+    return Array(allocation, (count,), start or None)
+
+
+class Reduction(NamedTuple):
+    variables: Array
+    is_span: bool
+    combiner: Any
+    identity: Any
+    starts_at_identity: bool
+
+    @builtins.property
+    def operation(self) -> str | None:
+        return self.combiner.name if isinstance(self.combiner, functional.FunctionObject) else None
+
+
+@public
+def reduction(
+    variable: Any, *arguments: Any, identity: Any = None, properties: Any = (), **switches: bool
+) -> Reduction:
+    """`reduction(pointer | span | buffer, handler, [identity], combiner, [properties])`"""
+    rest, given = split_properties("reduction", arguments, properties, **switches)
+    variables: Array
+    if isinstance(variable, buffer):
+        if not rest or not isinstance(rest[0], handler):
+            raise ill_formed("the reduction of a buffer takes the handler next")
+        if variable.size() != 1:
+            raise exception(errc.invalid, f"the buffer of a reduction holds one element, not {variable.size()}")
+        variables = accessor(variable, rest.pop(0)).flattened()
+    elif isinstance(variable, span):
+        variables = variable._elements
+    elif allocation_of(variable) is not None:
+        variables = _elements_at(variable, 1)
+    else:
+        raise ill_formed(f"a reduction variable is USM, a span or a buffer, not {type(variable).__name__}")
+    if not 1 <= len(rest) <= 2 or not callable(rest[-1]):
+        raise ill_formed("a reduction takes its variable, perhaps an identity, and an operation such as sycl.plus")
+    combiner, dtype = functional.operation_of(rest[-1]), variables.dtype
+    identity = rest[0] if len(rest) == 2 else identity
+    if identity is None and functional.has_known_identity(combiner, dtype):
+        identity = functional.known_identity(combiner, dtype)
+    starts_at_identity = property.reduction.initialize_to_identity in given
+    if starts_at_identity and identity is None:
+        raise exception(errc.invalid, "initialize_to_identity needs an identity, and this operation has no known one")
+    if identity is not None and dtype.kind != "V":
+        identity = dtype.type(identity)
+    return Reduction(variables, isinstance(variable, span), combiner, identity, starts_at_identity)
+
+
+def _atomic_operation(group: handler, given: Reduction) -> AtomicOperation | None:
+    """Floats would be added in any order. They are so only for a span, whose table could be huge."""
+    dtype = given.variables.dtype
+    if dtype.itemsize != 4 and not (dtype.itemsize == 8 and group._queue._device.has("atomic64")):
+        return None
+    operation = _ATOMIC.get(given.operation)
+    usable = dtype.kind in "iu" or (dtype.kind == "f" and given.is_span and operation is AtomicOperation.add)
+    return operation if usable else None
+
+
+def _fill(backend: Device, memory: Allocation, pattern: bytes, command: Command) -> None:
+    backend.fill(command, Span(memory, 0, memory.nbytes), pattern)
+
+
+class _Plan:
+    """The reducer for one reduction, and the steps before and after the user's kernel."""
+
+    def __init__(self, group: handler, given: Reduction, work_items: int) -> None:
+        self.group, self.given = group, given
+        backend, dtype, columns = group._queue._device._backend, given.variables.dtype, len(given.variables)
+        atomically = _atomic_operation(group, given)
+        self.rows = 1 if atomically else max(work_items, 1)
+        partials, filled = self._scratch(dtype, self.rows * columns), self._scratch(BYTE, self.rows * columns)
+        self.table = Table(partials, filled, given.combiner, atomically, columns)
+        self.reducer = reducer(self.table, given.operation, given.identity, given.is_span, None)
+        self.before: list[scheduler.Action] = [partial(_fill, backend, filled, bytes([bool(atomically)]))]
+        if atomically:
+            start = functional.known_identity(given.combiner, dtype)
+            self.before.append(partial(_fill, backend, partials, bytes_of(start, dtype)))
+
+    def _scratch(self, dtype: DType, count: int) -> Allocation:
+        owner = self.group._queue._context
+        with scheduler.lock:
+            made = owner._device._backend.allocate(dtype, (count,), AllocationKind.device, self.group._site)
+        made.owner = owner
+        return made
+
+    def after(self) -> Iterator[scheduler.Action]:
+        variables, stride = self.given.variables, 1
+        if self.given.starts_at_identity:
+            plain = Array(variables.storage, variables.shape, variables.offset)
+            yield transfers.fill(self.group, (plain, self.given.identity), None)
+        while stride == 1 or stride < self.rows:
+            space = LaunchKind.range, (-(-self.rows // (stride * FAN_IN)), len(variables)), None
+            yield KernelLaunch(self.group, fold_reduction(self.table, variables, self.rows, stride), space)
+            stride *= FAN_IN
+
+
+def reducing_steps(
+    group: handler, kernel: Any, space: IndexSpace, reductions: Sequence[Any], attributes: KernelAttributes
+) -> list[scheduler.Action]:
+    for each in reductions:
+        if not isinstance(each, Reduction) or space[0] is LaunchKind.single_task:
+            advice = "; a kernel captures its data" if isinstance(each, (Array, np.ndarray)) or callable(each) else ""
+            raise ill_formed(f"a {type(each).__name__} cannot come before the kernel of this launch{advice}")
+    plans = [_Plan(group, each, prod(space[1])) for each in reductions]
+    launch = KernelLaunch(group, kernel, space, tuple(plan.reducer for plan in plans), attributes)
+    return [
+        *(step for plan in plans for step in plan.before),
+        launch,
+        *(step for plan in plans for step in plan.after()),
+    ]

@@ -1,0 +1,202 @@
+"""What a prototype can add, and that it can be declared again."""
+
+import runpy
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+import syclref as sycl
+from syclref import harness
+from syclref.extension import Extension, KernelAttributes, Property, has_waiting_commands, launch, local_memory
+
+NAME = "sycl_ext_acme_trial"
+
+
+@pytest.fixture
+def extension():
+    yield Extension(NAME, version=2, url="https://example.org/trial.html")
+    Extension(NAME, version=None)
+
+
+@pytest.fixture
+def out(q):
+    return sycl.malloc_shared(np.int32, 4, q)
+
+
+def test_functions_members_and_the_macro(q, out, extension):
+    @extension.function(namespace="experimental")
+    def twice(x):
+        return 2 * x
+
+    @extension.member(sycl.nd_item, sycl.group)
+    class Mirrored:
+        @property
+        def ext_acme_mirror(self):
+            return self.get_local_range(0) - 1 - self.get_local_id(0)
+
+    def kernel(it):
+        out[it.ext_acme_mirror] = sycl.ext.acme.experimental.twice(it.get_group().ext_acme_mirror)
+
+    q.parallel_for(sycl.nd_range(4, 4), kernel).wait()
+    from syclref.ext.acme.experimental import twice as imported
+
+    assert (list(out), imported, sycl.SYCL_EXT_ACME_TRIAL) == ([0, 2, 4, 6], twice, 2)
+
+
+def test_descriptors_aspects_and_properties(q, extension):
+    @extension.descriptor(sycl.info.device)
+    def lanes(device, dimensions=3):
+        return 10 * dimensions
+
+    @extension.function(namespace="property.queue")
+    class urgent(Property):
+        applies_to = ("queue",)
+
+    extension.aspect("ext_acme_turbo", lambda device: device.is_gpu())
+    descriptor = sycl.ext.acme.info.device.lanes
+    assert (q.get_device().get_info(descriptor), q.get_device().get_info(descriptor[2])) == (30, 20)
+    assert not q.get_device().has(sycl.aspect.ext_acme_turbo)
+    assert "ext_acme_turbo" in harness.known_aspects() - harness.describe("reference").aspects
+    assert sycl.queue(sycl.ext.acme.property.queue.urgent()).has_property(urgent)
+
+
+def test_a_queue_member_can_tell_whether_commands_wait(q, extension):
+    @extension.member(sycl.queue)
+    def ext_acme_busy(self):
+        return has_waiting_commands(self)
+
+    buffer = sycl.buffer(np.int32, 1)
+    with sycl.host_accessor(buffer):
+        q.fill(sycl.accessor(buffer), 0)
+        assert q.ext_acme_busy()
+    assert not q.ext_acme_busy()
+
+
+def test_a_broken_precondition_links_to_its_requirement(q, extension):
+    def halve(x):
+        extension.require(x % 2 == 0, "even", "{} is odd", x)
+
+    link = rf"3 is odd \(requirement {NAME}.even: https://example.org/trial.html#{NAME}.even\)"
+    for break_it in (lambda: halve(3), lambda: q.parallel_for(1, lambda i: halve(i[0] + 3)).wait()):
+        with pytest.raises(sycl.undefined_behavior, match=link) as caught:
+            break_it()
+        assert caught.value.kind == "precondition"
+
+
+def test_kernel_attributes_and_properties(q, out, extension):
+    extension.aspect("ext_acme_turbo", lambda device: False)
+    extension.kernel_attribute("turbo", needs=["ext_acme_turbo"])
+    marked = extension.kernel_attribute("marked")
+    extension.attribute_finder(lambda kernel: getattr(kernel, "properties", None))
+
+    def refuse(device, global_range, local_range):
+        raise sycl.exception(sycl.errc.invalid, f"{global_range} by {local_range}")
+
+    @dataclass
+    class Functor:
+        properties = KernelAttributes(work_group_size=(2,))
+
+        def __call__(self, it):
+            out[it.get_global_id(0)] = "marked" in launch().attributes
+
+    q.parallel_for(sycl.nd_range(4, 2), marked, Functor()).wait()
+    assert list(out) == [1] * 4
+    for given, message in (
+        (marked, r"the kernel requires \(2,\)"),
+        (sycl.ext.acme.turbo, "needs aspect.ext_acme_turbo"),
+        (KernelAttributes(checks=frozenset({refuse})), r"\(4,\) by \(4,\)"),
+    ):
+        with pytest.raises(sycl.exception, match=message):
+            q.parallel_for(sycl.nd_range(4, 4), given, Functor())
+
+
+def test_local_memory_with_one_key_is_one_array(q, out):
+    def kernel(it):
+        local_memory(np.int32, 4, "tile")[it.get_local_id(0)] = it.get_local_id(0)
+        sycl.group_barrier(it.get_group())
+        out[it.get_local_id(0)] = local_memory(np.int32, 4, "tile")[3 - it.get_local_id(0)]
+
+    q.parallel_for(sycl.nd_range(4, 4), kernel).wait()
+    assert list(out) == [3, 2, 1, 0]
+
+
+PROTOTYPE = """
+from syclref.extension import Extension
+extension = Extension("sycl_ext_acme_trial")
+
+@extension.function
+def answer():
+    return {}
+"""
+
+
+def test_an_edited_prototype_replaces_the_old_one(q, out, extension, tmp_path):
+    extension.add(old=1)
+
+    def kernel():
+        out[0] = sycl.ext.acme.answer()
+
+    for value in (1, 2):
+        path = tmp_path / f"version_{value}.py"
+        path.write_text(PROTOTYPE.format(value))
+        runpy.run_path(str(path))
+        q.single_task(kernel).wait()
+        assert out[0] == value
+    assert not hasattr(sycl.ext.acme, "old")
+
+
+def test_the_link_is_to_the_spec_beside_the_prototype(extension, tmp_path):
+    (tmp_path / f"{NAME}.adoc").touch()
+    (tmp_path / f"{NAME}.py").write_text(PROTOTYPE.format(0))
+    with pytest.raises(sycl.undefined_behavior, match=rf"{tmp_path.name}/{NAME}.adoc#{NAME}.rule"):
+        runpy.run_path(str(tmp_path / f"{NAME}.py"))["extension"].require(False, "rule", "broken")
+
+
+def test_nothing_of_the_core_can_be_replaced(extension):
+    with pytest.raises(sycl.compile_error, match="cannot add 'wait' to queue"):
+        extension.member(sycl.queue)(sycl.queue.wait)
+    with pytest.raises(sycl.compile_error, match="cannot add 'buffer'"):
+        extension.add(buffer=1, namespace="sycl")
+    with pytest.raises(sycl.compile_error, match="an extension is named"):
+        Extension("acme_trial")
+
+
+def test_built_in_extensions_load_when_they_are_named(script):
+    done = script("""
+        import sys
+        from syclref.ext.oneapi import group_local_memory
+        print(sycl.SYCL_KHR_WORK_ITEM_QUERIES, *sorted(name for name in sys.modules if ".sycl_" in name))
+    """)
+    assert done.stdout.split() == [
+        "1",
+        "syclref.ext.sycl_ext_oneapi_local_memory",
+        "syclref.ext.sycl_khr_work_item_queries",
+    ]
+
+
+@pytest.mark.parametrize("device", ["reference", "python"])
+@pytest.mark.parametrize(
+    ("space", "ask", "requirement"),
+    [
+        (4, lambda: sycl.khr.this_sub_group(), "sycl_khr_work_item_queries.nd-range"),
+        (sycl.nd_range(2, 2), lambda: sycl.khr.this_group(2), "sycl_khr_work_item_queries.dimensions"),
+        (4, lambda: sycl.ext.oneapi.this_work_item.get_nd_item(1).get_local_id(0), "free_function_queries.nd-range"),
+        (4, lambda: sycl.ext.oneapi.experimental.this_id(3), "free_function_queries.dimensions"),
+    ],
+)
+def test_the_work_item_queries_check_their_launch(device, space, ask, requirement):
+    with pytest.raises(sycl.undefined_behavior, match=requirement) as caught:
+        sycl.queue(device).parallel_for(space, lambda it: (ask(), None)[1]).wait()
+    assert caught.value.kind == "precondition"
+
+
+def test_initial_values_of_local_memory(q, out):
+    pair = np.dtype([("a", np.int8), ("b", np.int32)])
+
+    def kernel(it):
+        allocate, group = sycl.ext.oneapi.group_local_memory, it.get_group()
+        array, record = allocate(np.int32, 4, group, 5, 6), allocate(pair, group, 100)
+        out[it.get_local_id(0)] = array[it.get_local_id(0)] + record[0]["a"] + record[0]["b"]
+
+    q.parallel_for(sycl.nd_range(4, 4), kernel).wait()
+    assert list(out) == [105, 106, 100, 100]

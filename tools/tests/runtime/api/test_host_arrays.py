@@ -1,0 +1,89 @@
+"""On the host, an array is indexed as NumPy's is, and the device learns exactly which elements were touched."""
+
+import numpy as np
+import pytest
+import syclref as sycl
+
+KEYS = [
+    (1, 2),
+    (-1, np.int32(0)),
+    1,
+    slice(1, None),
+    (slice(None), 1),
+    (slice(None, None, -2), slice(1, 3)),
+    ([0, 2], [1, 3]),
+    np.eye(3, 4, dtype=bool),
+    (..., None, 2),
+    slice(0, 0),
+]
+
+
+def is_initialised(array, index):
+    try:
+        array[index]
+    except sycl.undefined_behavior:
+        return False
+    return True
+
+
+@pytest.mark.parametrize("key", KEYS, ids=str)
+def test_a_write_initialises_what_numpy_selects(q, key):
+    array, model = sycl.malloc_shared(np.int32, (3, 4), q), np.zeros((3, 4), np.int32)
+    array[key] = model[key] = 7
+    assert [is_initialised(array, index) for index in np.ndindex(3, 4)] == (model == 7).ravel().tolist()
+    assert np.array_equal(array[key], model[key])
+
+
+def test_views_write_through(q):
+    points = sycl.malloc_shared(np.dtype([("x", np.int8), ("y", np.float32)]), (2, 2), q)
+    points[:] = 0
+    points["x"] = 1
+    points[1][0]["y"] = 2
+    points[sycl.id(1, 1)]["x"] += 4
+    assert points.tolist() == [[(1, 0), (1, 0)], [(1, 2), (5, 0)]]
+
+
+def test_it_passes_for_a_numpy_array(q):
+    array = sycl.malloc_host(np.int32, 3, q)
+    array[:] = [1, 2, 3]
+    assert (len(array), list(array), np.sum(array), array.shape, array.nbytes) == (3, [1, 2, 3], 6, (3,), 12)
+    assert (np.arange(1, 4) == array).all()
+    assert (np.int64(1) + array)[1] == 3
+
+
+def test_out_of_bounds_on_the_host_is_both_errors(q):
+    with pytest.raises(IndexError) as caught:
+        sycl.malloc_shared(np.int32, 3, q)[3]
+    assert caught.value.kind == "out_of_bounds"
+
+
+def test_a_view_outlives_free(q):
+    array = sycl.malloc_shared(np.int32, 1 << 16, q)
+    view = np.asarray(array)
+    view[:] = 3
+    sycl.free(array, q)
+    del array
+    assert view.sum() == 3 << 16
+
+
+def test_a_buffer_moves_between_devices(q):
+    buffer = sycl.buffer(np.arange(4, dtype=np.int32))
+
+    def double(h):
+        values = sycl.accessor(buffer, h)
+
+        def kernel(i):
+            values[i] *= 2
+
+        h.parallel_for(4, kernel)
+
+    for each in (q, sycl.queue("python"), q):
+        each.submit(double)
+    assert sycl.host_accessor(buffer).tolist() == [0, 8, 16, 24]
+
+
+def test_a_strided_host_array_is_written_back(q):
+    data = np.zeros((2, 3), np.int32)
+    with sycl.buffer(data.T[::2]) as buffer:
+        q.copy(np.arange(1, 5, dtype=np.int32), sycl.accessor(buffer))
+    assert data.tolist() == [[1, 0, 3], [2, 0, 4]]

@@ -1,0 +1,165 @@
+"""Names, the forms of calls, and what wrong ones say."""
+
+import functools
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+import syclref as sycl
+from syclref import harness
+from syclref.api import programs
+
+
+def test_every_listed_name_exists():
+    assert [name for name in dir(sycl) if not hasattr(sycl, name)] == []
+
+
+def test_a_simple_program_imports_only_what_it_needs(script):
+    done = script("""
+        import sys
+        sycl.queue().single_task(lambda: None).wait()
+        print(*sys.modules)
+    """)
+    unwanted = {"api.buffers", "api.bundles", "api.reductions", "extension", "ext", "info", "devices.dpctl"}
+    assert "syclref.api.queues" in done.stdout
+    assert {f"syclref.{name}" for name in unwanted}.isdisjoint(done.stdout.split())
+
+
+@pytest.mark.parametrize(
+    ("use", "feature"),
+    [
+        (lambda q: sycl.unsampled_image, "images"),
+        (lambda q: sycl.info.device.image2d_max_width, "images"),
+        (lambda q: sycl.stream, "streams"),
+        (lambda q: sycl.get_native, "backend interoperability"),
+        (lambda q: q.submit(lambda h: h.parallel_for_work_group), "hierarchical kernels"),
+        (lambda q: q.host_task(lambda interop: None), "interop_handle"),
+    ],
+)
+def test_an_absent_part_says_so(q, use, feature):
+    with pytest.raises(sycl.exception, match=rf"test_surface.py:\d+: .*{feature}") as caught:
+        use(q)
+    assert caught.value.code == sycl.errc.feature_not_supported
+    assert isinstance(caught.value, AttributeError)
+
+
+def annotated(it: sycl.nd_item[2]):
+    pass
+
+
+@pytest.mark.parametrize(
+    ("use", "message"),
+    [
+        (lambda q: sycl.malloc_shared(np.complex64, 1, q), "not a type that a device can hold"),
+        (lambda q: sycl.malloc_shared(np.int32, 2.0, q), "a size is an int"),
+        (lambda q: sycl.malloc_shared(np.int32, 2), "expected a type, a count and a queue"),
+        (lambda q: q.parallel_for((1, 1, 1, 1), annotated), "1, 2 or 3 dimensions"),
+        (lambda q: q.parallel_for(sycl.nd_range(2, 2), annotated), r"nd_range\[2\], not as nd_range\[1\]"),
+        (lambda q: q.parallel_for(2, annotated, sycl.malloc_shared(np.int32, 1, q)), "a kernel captures its data"),
+        (lambda q: q.single_task(print), "a kernel is a function"),
+        (lambda q: q.single_task(lambda: None, depends_on=[1]), "expected an event"),
+        (lambda q: q.get_device().has("fp46"), "'fp46' is not an aspect"),
+        (lambda q: q.get_device().get_info(sycl.info.platform.name), "not info.platform.name"),
+        (lambda q: sycl.queue(inorder=True), "no parameter or property named 'inorder'"),
+        (lambda q: sycl.reqd_work_group_size(0), "positive integers"),
+        (lambda q: sycl.reqd_sub_group_size(8)(sycl.reqd_sub_group_size(4)(annotated)), "both 4 and 8"),
+    ],
+)
+def test_ill_formed_host_code(q, use, message):
+    with pytest.raises(sycl.compile_error, match=rf"test_surface.py:\d+: .*{message}"):
+        use(q)
+
+
+def test_a_selector_is_told_from_an_asynchronous_handler(q):
+    seen = []
+
+    def rethrow(errors):
+        for error in errors:
+            seen.append(error)
+
+    for handler in (rethrow, seen.extend, lambda errors: seen.append(errors[0])):
+        handled = sycl.queue(handler)
+        handled.host_task(lambda: 1 / 0)
+        handled.wait_and_throw()
+    assert len(seen) == 3
+    for selector in (lambda d: -len(seen), lambda _: -1, lambda x: x.is_cpu() - 2):
+        with pytest.raises(sycl.exception, match="accepts none of the devices: reference"):
+            sycl.queue(selector)
+
+
+def query(q, function, descriptor):
+    bundle = sycl.get_kernel_bundle(function, sycl.bundle_state.executable, q.get_context())
+    return bundle.get_kernel(function).get_info(descriptor, q.get_device())
+
+
+def test_every_kind_of_callable_is_a_kernel_with_attributes(q):
+    out, sizes = sycl.malloc_shared(np.int32, 1, q), sycl.info.kernel_device_specific.compile_sub_group_size
+
+    @dataclass
+    class Functor:
+        value: int
+
+        @sycl.reqd_sub_group_size(8)
+        def __call__(self, it: sycl.nd_item[1]):
+            out[0] = self.value
+
+    for kernel, value in (
+        (Functor(1), 1),
+        (Functor(2).__call__, 2),
+        (functools.partial(Functor.__call__, Functor(3)), 3),
+    ):
+        assert query(q, kernel, sizes) == 8
+        q.parallel_for(sycl.nd_range(1, 1), kernel).wait()
+        assert out[0] == value
+
+
+def test_a_kernel_without_an_annotation_can_be_queried_once_it_has_run(q):
+    def kernel(it):
+        sycl.ext.oneapi.group_local_memory(np.int32, 8, it.get_group())
+
+    used = sycl.info.kernel_device_specific.local_static_mem_used
+    with pytest.raises(sycl.compile_error, match="annotate its first parameter"):
+        query(q, kernel, used)
+    q.parallel_for(sycl.nd_range((2, 2), (1, 1)), kernel).wait()
+    assert query(q, kernel, used) >= 32
+
+
+def test_only_a_constant_that_is_read_costs_a_compilation(q, monkeypatch):
+    read, unread = sycl.specialization_id(np.int32), sycl.specialization_id(np.int32)
+    out, compiled, original = sycl.malloc_shared(np.int32, 1, q), [], programs.Program.__init__
+    monkeypatch.setattr(programs.Program, "__init__", lambda *given: compiled.append(1) or original(*given))
+
+    def kernel(kh):
+        out[0] = kh.get_specialization_constant(read)
+
+    counts = []
+    for name, value in (unread, 1), (unread, 2), (read, 3), (read, 3), (read, 4), (unread, 5):
+        q.submit(
+            lambda h, name=name, value=value: (h.set_specialization_constant(name, value), h.single_task(kernel))
+        ).wait()
+        counts.append((len(compiled), out[0]))
+    assert counts == [(1, 0), (1, 0), (2, 3), (2, 3), (3, 4), (3, 0)]
+
+
+def test_the_harness_describes_devices():
+    assert len(harness.expand("reference:all")) > 5
+    assert harness.expand("python") == ["python"]
+    assert {"cpu", "fp64", "queue_profiling"} <= harness.describe("python").aspects <= harness.known_aspects()
+    assert "sycl_khr_work_item_queries" in harness.known_extensions()
+    with harness.session("python"):
+        assert [each.get_backend() for each in sycl.device.get_devices()] == [sycl.backend.python]
+    with pytest.raises(
+        harness.DeviceUnavailable, match=r"no kind of device named 'base'.*reference, cuda, dpctl, python"
+    ):
+        harness.describe("base")
+
+
+def test_the_survey_gives_a_cure_for_each_missing_device(script):
+    done = script("""
+        from syclref import harness
+        for each in harness.survey():
+            print(each.name, each.available or bool(each.description and each.cure))
+    """)
+    verdicts = dict(line.split() for line in done.stdout.splitlines())
+    assert {name.partition(":")[0] for name in verdicts} == {"reference", "python", "dpctl", "cuda"}
+    assert set(verdicts.values()) == {"True"}
