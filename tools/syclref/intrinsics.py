@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math as python_math
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -87,6 +87,11 @@ def is_constant(number: Any) -> bool:
     return True
 
 
+def iterate_by_index(sequence: Any) -> Iterator[Any]:
+    """As a class's `__iter__`, it has the compiler make a real loop over `__len__` and `__getitem__`."""
+    return map(sequence.__getitem__, range(len(sequence)))
+
+
 def launch() -> Launch:
     return _work_item().launch
 
@@ -103,6 +108,11 @@ def allocate(space: address_space, dtype: DType, shape: tuple[int, ...], key: Ha
     each chain of calls that leads here.
     """
     return _work_item().allocate(space, dtype, shape, key)
+
+
+def is_same_memory(first: Storage, second: Storage) -> bool:
+    """Two captures may turn out to be one allocation, so this is no constant."""
+    return first is second
 
 
 def load(memory: Storage, index: int, cell: int = 0) -> Any:

@@ -19,7 +19,7 @@ from syclref.compiler.sequences import choose
 from syclref.compiler.text import formatted, literal_text
 from syclref.compiler.values import MemoryChoice, NumberType, Scalar, Value, describe, number
 from syclref.errors import Fault
-from syclref.ir.nodes import Access, Check, Memory, Op, Opcode
+from syclref.ir.nodes import Access, Argument, Check, Memory, Op, Opcode
 from syclref.ir.types import (
     BOOL,
     I64,
@@ -62,6 +62,20 @@ def _allocate(ctx: Context, space: address_space, dtype: DType, shape: Value, ke
         ctx.private_memory[memory] = next(ctx.serials)
     ctx.emit(Opcode.ALLOCATE, (), VOID, memory)
     return MemoryChoice((memory,))
+
+
+@primitive(intrinsics.is_same_memory)
+def _is_same_memory(ctx: Context, first: MemoryChoice, second: MemoryChoice) -> Value:
+    def compare(one: Memory, other: Memory) -> Value:
+        if one is other or one.slot is None or other.slot is None:
+            return one is other
+        same = Argument(f"{one.name} is {other.name}", lambda captured: one.value(captured) is other.value(captured))
+        return number(Op(Opcode.ARGUMENT, (), BOOL, same), weak=True)
+
+    def against(one: Memory) -> Value:
+        return choose(ctx, second.chosen, [partial(compare, one, other) for other in second.memories])
+
+    return choose(ctx, first.chosen, [partial(against, one) for one in first.memories])
 
 
 def _access(

@@ -28,6 +28,7 @@ from syclref.compiler.values import (
     number,
 )
 from syclref.errors import Fault
+from syclref.intrinsics import iterate_by_index
 from syclref.ir.nodes import Block, Loop, Opcode
 from syclref.ir.types import BOOL, I64
 
@@ -87,14 +88,14 @@ def choose(ctx: Context, index: Value, arms: list[Callable[[], Value]], first: i
 
 def items_of(ctx: Context, iterable: Value) -> tuple[Value, ...]:
     """All the items, whose number must be known when compiling."""
+    if _is_indexed(ctx, iterable):
+        return tuple(get_item(ctx, iterable, index) for index in items_of(ctx, Range(0, ctx.call(len, iterable), 1)))
     if (method := method_of(ctx, iterable, "__iter__")) is not MISSING:
         return items_of(ctx, ctx.call(method))
     if isinstance(iterable, tuple):
         return tuple(iterable)
     if type(iterable) is Generator:
         return _generated_items(ctx, iterable)
-    if method_of(ctx, iterable, "__getitem__") is not MISSING and method_of(ctx, iterable, "__len__") is not MISSING:
-        return tuple(get_item(ctx, iterable, index) for index in items_of(ctx, Range(0, ctx.call(len, iterable), 1)))
     if type(iterable) is Range:
         iterable = host_object(ctx, iterable, "the length of this sequence")
     if isinstance(ctx.usable(iterable), Symbolic) or not isinstance(iterable, Iterable):
@@ -119,7 +120,7 @@ def for_each(
         if type(iterable) is Range:
             _count(ctx, iterable, visit, node, assigned)
             return
-        if all((method_of(ctx, iterable, name) is MISSING) == (name == "__iter__") for name in _SEQUENCE_METHODS):
+        if _is_indexed(ctx, iterable):
             indices = Range(0, ctx.call(len, iterable), 1)
             _count(ctx, indices, lambda index, step: visit(get_item(ctx, iterable, index), step), node, assigned)
             return
@@ -128,7 +129,10 @@ def for_each(
         flow.block(ctx, end, partial(visit, item, end))
 
 
-_SEQUENCE_METHODS = "__iter__", "__len__", "__getitem__"
+def _is_indexed(ctx: Context, iterable: Value) -> bool:
+    if (method := method_of(ctx, iterable, "__iter__")) is not MISSING:
+        return method.function is iterate_by_index
+    return all(method_of(ctx, iterable, name) is not MISSING for name in ("__len__", "__getitem__"))
 
 
 def _count(ctx: Context, span: Range, visit: Visit, node: ast.AST | None, assigned: Iterable[Variable]) -> None:

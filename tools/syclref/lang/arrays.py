@@ -8,15 +8,14 @@ from math import prod
 from typing import Any
 
 from syclref.errors import Fault, errc, exception
-from syclref.intrinsics import compile_time, in_range, load, on_device, require, store
+from syclref.intrinsics import compile_time, in_range, iterate_by_index, load, on_device, require, store
 from syclref.ir.types import DType, Storage
 from syclref.lang import ranges
-from syclref.lang.ranges import Coordinates, indices_of, linear, value_class
+from syclref.lang.operators import Operators, value_class
+from syclref.lang.ranges import indices_of, linear
 from syclref.sites import calling_site
 
 __tracebackhide__ = True
-
-READ_ONLY = "{} is written through a read-only accessor"
 
 
 @compile_time
@@ -30,6 +29,10 @@ def library(name: str) -> Any:
 def _out_of_bounds(outer: int, indexed: int) -> str:
     subscripts = "[{}]" * outer + f"[{', '.join(['{}'] * indexed)}]"
     return f"{{}}{subscripts} is out of bounds: the range is {' x '.join(['{}'] * indexed)}"
+
+
+def require_writable(storage: Storage, access: str) -> None:
+    require(access != "read", Fault.invalid_access, "{} is written through a read-only accessor", storage)
 
 
 @value_class
@@ -74,16 +77,14 @@ class Array:
         if not on_device():
             self.set_on_host(key, value)
             return
-        if self.access == "read":
-            require(False, Fault.invalid_access, READ_ONLY, self.storage)
         if not isinstance(key, (str, slice)):
             indices = indices_of(key)
             if len(indices) == len(self.shape) and self.storage.dtype.names is None:
-                store(
-                    self.storage, self.locate(indices), value.__index__() if isinstance(value, Coordinates) else value
-                )
+                if self.access == "read":
+                    require_writable(self.storage, self.access)
+                store(self.storage, self.locate(indices), value.scalar() if isinstance(value, Operators) else value)
                 return
-        library("views").assign(library("views").part_of(self, key), value)
+        library("views").assign_part(self, key, value)
 
     def locate(self, indices: tuple[int, ...]) -> int:
         """Check leading subscripts, each by itself, and give the flat index of the first element that they select."""
@@ -125,6 +126,8 @@ class Array:
     def __len__(self) -> int:
         return self.shape[0]
 
+    __iter__ = iterate_by_index
+
     def get_range(self) -> ranges.range:
         return ranges.range(self.shape)
 
@@ -137,13 +140,20 @@ class Array:
     def flattened(self) -> Array:
         """The elements that a pointer to this array may reach. A ranged accessor's pointer is to its whole buffer."""
         if self.pitch is None:
-            return Array(self.storage, (prod(self.shape),), self.offset, None, self.access)
-        return Array(self.storage, (prod(self.pitch),), None, None, self.access)
+            return Array(
+                self.storage, (prod(self.shape),), 0 if self.offset is None else self.offset, None, self.access
+            )
+        return Array(self.storage, (prod(self.pitch),), 0, None, self.access)
 
     def get_multi_ptr(self, decorated: object = None) -> Any:
         return library("pointers").multi_ptr(self)
 
     get_pointer = get_multi_ptr
+
+    def __decay__(self) -> Any:
+        if len(self.shape) == 1:
+            return library("pointers").multi_ptr(Array(self.storage, self.shape, self.offset, None, self.access))
+        return Array(self.storage, self.shape, self.offset or 0, self.pitch, self.access)
 
     def __add__(self, count: int) -> Any:
         return self.get_multi_ptr() + count

@@ -9,7 +9,8 @@ from typing import Any, ClassVar
 from syclref.errors import Fault, compile_error
 from syclref.intrinsics import barrier, constant, query, require
 from syclref.ir.types import Query, address_space, memory_scope
-from syclref.lang.ranges import NO_DIMENSION, Coordinates, Template, id, linear, nd_range, range, value_class
+from syclref.lang.operators import value_class
+from syclref.lang.ranges import NO_DIMENSION, Coordinates, Template, id, linear, nd_range, range
 
 __tracebackhide__ = True
 
@@ -80,6 +81,7 @@ class Group(_Handle):
     """Work-items that call group functions together."""
 
     fence_scope: ClassVar[memory_scope]
+    get_local_range: ClassVar[Callable[..., Any]]
     get_local_linear_id: ClassVar[Callable[[Any], int]]
     get_local_linear_range: ClassVar[Callable[[Any], int]]
 

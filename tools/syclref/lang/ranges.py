@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterator
-from dataclasses import dataclass
 from math import prod
 from typing import Any
 
@@ -12,12 +11,9 @@ import numpy as np
 
 from syclref.errors import Fault, compile_error
 from syclref.intrinsics import in_range, require
-from syclref.lang.operators import COMPARISONS, Operation, Operators
+from syclref.lang.operators import COMPARISONS, Operation, Proxy, value_class
 
 __tracebackhide__ = True
-
-# Generating a dataclass's methods would cost more than the rest of the import, so classes write their own.
-value_class = dataclass(init=False, repr=False, eq=False)
 
 
 @value_class
@@ -58,8 +54,8 @@ def indices_of(key: Any) -> tuple[int, ...]:
     if isinstance(key, Coordinates):
         return key.values
     if isinstance(key, (tuple, list)):
-        return tuple(operator.index(part) for part in key)
-    return (operator.index(key),)
+        return tuple(operator.index(part.scalar() if isinstance(part, Proxy) else part) for part in key)
+    return (operator.index(key.scalar() if isinstance(key, Proxy) else key),)
 
 
 def linear(indices: tuple[int, ...], extents: tuple[int, ...]) -> int:
@@ -70,13 +66,8 @@ def linear(indices: tuple[int, ...], extents: tuple[int, ...]) -> int:
     return flat
 
 
-def as_number(value: Any) -> Any:
-    """A one-dimensional id, item or range converts to its only value."""
-    return value.__index__() if isinstance(value, Coordinates) else value
-
-
 @value_class
-class Coordinates(Operators, Template):
+class Coordinates(Proxy, Template):
     """One to three ints. With one, and a number for the other operand, it acts as that int."""
 
     values: tuple[int, ...]
@@ -110,10 +101,10 @@ class Coordinates(Operators, Template):
             raise TypeError(f"a {len(self.values)}-dimensional {type(self).__name__} is no number: pick a dimension")
         return self.values[0]
 
-    __int__ = __index__
+    scalar = __index__
 
-    def __float__(self) -> float:
-        return float(self.__index__())
+    def __decay__(self) -> Any:
+        return self.values[0] if len(self.values) == 1 else id(self.values)
 
     def __bool__(self) -> bool:
         return len(self.values) != 1 or self.values[0] != 0
@@ -121,25 +112,24 @@ class Coordinates(Operators, Template):
     def __neg__(self) -> Any:
         return 0 - self
 
-    def __pos__(self) -> Any:
-        return 0 + self
-
-    def __invert__(self) -> Any:
-        return -1 - self
-
     def __hash__(self) -> int:
         return hash(self.values[0] if len(self.values) == 1 else self.values)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(map(str, self.values))})"
 
-    def _combine(self, operation: Operation, left: Any, right: Any) -> Any:
-        other = right if left is self else left
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any) -> Any:
+        if len(self.values) == 1:
+            return getattr(ufunc, method)(*(each.scalar() if each is self else each for each in inputs))
+        reflected = inputs[-1] is self
+        return self.combine(ufunc, inputs[0] if reflected else inputs[-1], reflected)
+
+    def combine(self, operation: Operation, other: Any, reflected: bool) -> Any:
         count = len(self.values)
         if isinstance(other, (Coordinates, tuple)):
             theirs = indices_of(other)
         elif count == 1:
-            return operation(self.values[0], other) if left is self else operation(other, self.values[0])
+            return operation(other, self.values[0]) if reflected else operation(self.values[0], other)
         elif isinstance(other, (int, np.integer)):
             theirs = (operator.index(other),) * count
         else:
@@ -150,10 +140,10 @@ class Coordinates(Operators, Template):
             )
         if len(theirs) != count:
             raise compile_error(f"the operands have {count} and {len(theirs)} dimensions")
-        if count == 1 and operation in COMPARISONS:
-            return operation(indices_of(left)[0], indices_of(right)[0])
+        first, second = (theirs, self.values) if reflected else (self.values, theirs)
+        if count == 1 and (operation in COMPARISONS or operation is operator.truediv):
+            return operation(first[0], second[0])
         integral = operator.floordiv if operation is operator.truediv else operation
-        first, second = (self.values, theirs) if left is self else (theirs, self.values)
         result = range if isinstance(self, range) and not isinstance(other, id) else id
         return result(tuple(int(integral(a, b)) for a, b in zip(first, second, strict=True)))
 

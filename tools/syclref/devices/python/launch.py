@@ -13,11 +13,12 @@ from greenlet import greenlet
 from syclref.devices.base import Invocation
 from syclref.devices.python.memory import LaunchMemory
 from syclref.devices.python.positions import counting_iterations, is_counting_iterations, site_of
+from syclref.devices.python.private_arrays import with_checked_arrays
 from syclref.devices.python.work_item import Grid, PythonWorkItem, Wait
 from syclref.errors import Fault, undefined_behavior
 from syclref.intrinsics import running
 from syclref.ir.nodes import COLLECTIVES, Kernel, Loop, Op, walk
-from syclref.ir.types import memory_scope
+from syclref.ir.types import address_space, memory_scope
 
 __tracebackhide__ = True
 
@@ -25,6 +26,8 @@ __tracebackhide__ = True
 def run_launch(kernel: Kernel, invocation: Invocation, sub_group_size: int) -> None:
     body, memory = invocation.in_python, LaunchMemory(kernel, invocation.captured)
     assert body is not None
+    if any(each.space is address_space.private_space for each in kernel.static_memory):
+        body = with_checked_arrays(body)
     grid = Grid(
         kernel.launch, invocation.global_range, invocation.local_range or invocation.global_range, sub_group_size
     )

@@ -1,0 +1,1 @@
+"""SYCL's built-in functions, for scalars, vec and marray, on the host and in kernels."""

@@ -1,0 +1,87 @@
+"""Any value as the scalars that it is made of, and back."""
+
+from __future__ import annotations
+
+import copy
+import dataclasses
+from typing import Any
+
+import numpy as np
+
+from syclref.errors import compile_error
+from syclref.intrinsics import compile_time
+from syclref.ir.types import DType
+from syclref.lang.operators import Proxy
+from syclref.lang.ranges import Coordinates
+
+__tracebackhide__ = True
+
+NUMBERS = (bool, int, float, np.bool_, np.integer, np.floating)
+
+
+class Aggregate:
+    """A value that has a dtype of several scalars: a vec, a marray or a structure."""
+
+    dtype: DType
+
+    def scalars(self) -> tuple[Any, ...]:
+        raise NotImplementedError
+
+    def with_scalars(self, scalars: tuple[Any, ...]) -> Any:
+        """A new value of this type."""
+        raise NotImplementedError
+
+    def copy(self) -> Any:
+        return self.with_scalars(self.scalars())
+
+    __copy__ = __decay__ = copy
+
+
+@compile_time
+def _field_names(cls: Any) -> tuple[str, ...]:
+    if not dataclasses.is_dataclass(cls):
+        raise compile_error(f"{cls.__name__} is not a type that work-items can pass to each other")
+    return tuple(field.name for field in dataclasses.fields(cls))
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Proxy) and (not isinstance(value, Coordinates) or value.dimensions == 1)
+
+
+def _is_fixed(value: Any) -> bool:
+    return value is None or isinstance(value, (str, type, np.dtype))
+
+
+def _parts(value: Any) -> tuple[Any, ...]:
+    return value if isinstance(value, tuple) else tuple(getattr(value, name) for name in _field_names(type(value)))
+
+
+def scalars_of(value: Any) -> tuple[Any, ...]:
+    """Of a number, an aggregate, or a tuple or dataclass of those."""
+    if isinstance(value, NUMBERS):
+        return (value,)
+    if isinstance(value, Aggregate):
+        return value.scalars()
+    if _is_number(value):
+        return (value.scalar(),)
+    return () if _is_fixed(value) else tuple(scalar for part in _parts(value) for scalar in scalars_of(part))
+
+
+def rebuilt(like: Any, scalars: tuple[Any, ...]) -> Any:
+    """The inverse of `scalars_of`, for a value with the structure of `like`."""
+    if isinstance(like, NUMBERS) or _is_number(like):
+        return scalars[0]
+    if isinstance(like, Aggregate):
+        return like.with_scalars(scalars)
+    if _is_fixed(like):
+        return like
+    parts: tuple[Any, ...] = ()
+    for part in _parts(like):
+        count = len(scalars_of(part))
+        parts, scalars = (*parts, rebuilt(part, scalars[:count])), scalars[count:]
+    if isinstance(like, tuple):
+        return parts if type(like) is tuple else type(like)(*parts)
+    result = copy.copy(like)
+    for name, part in zip(_field_names(type(like)), parts, strict=True):
+        object.__setattr__(result, name, part)
+    return result

@@ -1,0 +1,142 @@
+"""Pointers. One remembers the array that it came from, so every access through it is checked."""
+
+from __future__ import annotations
+
+import operator
+from enum import Enum, auto
+from typing import Any
+
+import numpy as np
+
+from syclref.errors import Fault, compile_error
+from syclref.intrinsics import is_same_memory, require
+from syclref.ir.types import DType, address_space
+from syclref.lang.arrays import Array
+from syclref.lang.operators import Partial, as_number, value_class
+
+__tracebackhide__ = True
+
+
+class decorated(Enum):
+    no = auto()
+    yes = auto()
+    legacy = auto()
+
+
+@value_class
+class multi_ptr:
+    """Template arguments may lead: `multi_ptr(np.int32, address_space.global_space, array)`."""
+
+    array: Array  # Of one dimension. It is empty if the pointer is null.
+    position: int
+
+    __array_ufunc__ = None
+
+    def __class_getitem__(cls, arguments: Any) -> Partial:
+        return Partial(cls)[arguments]
+
+    def __init__(self, *arguments: Any) -> None:
+        source = arguments[-1] if len(arguments) else None
+        if isinstance(source, multi_ptr):
+            self.array, self.position = source.array, source.position
+        elif isinstance(source, Array):
+            self.array, self.position = source.flattened(), 0
+        else:
+            raise compile_error(
+                f"a pointer is made from an array, an accessor or a pointer, not {type(source).__name__}"
+            )
+        for claim in arguments[:-1]:
+            if isinstance(claim, address_space):
+                message = f"a pointer to {self.address_space.name} is used as one to {claim.name}"
+                require(_lies_in(self, claim), Fault.precondition, message)
+            elif not isinstance(claim, decorated) and np.dtype(claim) != self.dtype:
+                raise compile_error(f"a pointer to {self.dtype} does not convert to a pointer to {np.dtype(claim)}")
+
+    @property
+    def dtype(self) -> DType:
+        return self.array.dtype
+
+    @property
+    def address_space(self) -> address_space:
+        return self.array.storage.space
+
+    def __getitem__(self, index: Any) -> Any:
+        """As in C++, a negative index reaches back toward the start of the array."""
+        return self.array[self.position + operator.index(as_number(index))]
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        self.array[self.position + operator.index(as_number(index))] = value
+
+    def __add__(self, count: Any) -> multi_ptr:
+        moved = multi_ptr(self)
+        moved.position += operator.index(as_number(count))
+        return moved
+
+    __radd__ = __add__
+
+    def __sub__(self, other: Any) -> Any:
+        if not isinstance(other, (multi_ptr, Array)):
+            return self + -operator.index(as_number(other))
+        theirs = multi_ptr(other)
+        message = "pointers into two different allocations are subtracted or ordered"
+        require(is_same_memory(self.array.storage, theirs.array.storage), Fault.precondition, message)
+        return self.flat_index() - theirs.flat_index()
+
+    def __rsub__(self, other: Array) -> Any:
+        return multi_ptr(other) - self
+
+    def flat_index(self) -> int:
+        """Counted from the start of the allocation."""
+        return self.position if self.array.offset is None else self.array.offset + self.position
+
+    def __bool__(self) -> bool:
+        return len(self.array) != 0
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, (multi_ptr, Array)):
+            return other is None and not self
+        theirs = multi_ptr(other)
+        return is_same_memory(self.array.storage, theirs.array.storage) and self.flat_index() == theirs.flat_index()
+
+    def __lt__(self, other: Any) -> Any:
+        return self - other < 0
+
+    def __le__(self, other: Any) -> Any:
+        return self - other <= 0
+
+    def __gt__(self, other: Any) -> Any:
+        return self - other > 0
+
+    def __ge__(self, other: Any) -> Any:
+        return self - other >= 0
+
+    def __iter__(self) -> Any:
+        raise compile_error("a pointer has no end to iterate to")
+
+    def get(self) -> multi_ptr:
+        return self
+
+    get_raw = get_decorated = __decay__ = get
+
+    def prefetch(self, count: int) -> None:
+        """A hint, which no device here takes."""
+
+    def __repr__(self) -> str:
+        return f"multi_ptr[{self.dtype}, {self.address_space.name}] to element {self.flat_index()}"
+
+
+def _lies_in(pointer: multi_ptr, space: address_space) -> bool:
+    return space is address_space.generic_space or space is pointer.address_space
+
+
+global_ptr = raw_global_ptr = decorated_global_ptr = Partial(multi_ptr, address_space.global_space)
+local_ptr = raw_local_ptr = decorated_local_ptr = Partial(multi_ptr, address_space.local_space)
+private_ptr = raw_private_ptr = decorated_private_ptr = Partial(multi_ptr, address_space.private_space)
+
+
+def address_space_cast(space: address_space, *arguments: Any) -> multi_ptr:
+    """Null if the pointer, which comes last, is to another address space."""
+    result = multi_ptr(*arguments)
+    if not _lies_in(result, space):
+        result.array, result.position = Array(result.array.storage, (0,), 0), 0
+    return result

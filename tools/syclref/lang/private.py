@@ -1,0 +1,128 @@
+"""Arrays that belong to one work-item: `private_array`, and NumPy's ways to make an array."""
+
+from __future__ import annotations
+
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from syclref.errors import compile_error
+from syclref.intrinsics import allocate, constant
+from syclref.ir.types import address_space
+from syclref.lang.arrays import Array, library
+from syclref.lang.layout import Aggregate
+from syclref.lang.operators import as_number
+from syclref.lang.ranges import indices_of
+
+__tracebackhide__ = True
+
+
+class private_array(Array):
+    """`T name[shape]`: the elements start indeterminate."""
+
+    def __init__(self, dtype: Any, shape: Any) -> None:
+        element = np.dtype(dtype)
+        extents = (*constant(indices_of(shape)), *element.shape)
+        if len(extents) == 0:
+            raise compile_error("a private array needs a dimension; for one number, use a variable")
+        super().__init__(allocate(address_space.private_space, element.base, extents), extents)
+
+    def __add__(self, count: int) -> Any:
+        raise compile_error("a kernel computes on an array's elements; use a marray, or multi_ptr(array) for a pointer")
+
+    __radd__ = __add__
+
+    def fill(self, value: Any) -> None:
+        elements = self.flattened()
+        for index in range(len(elements)):
+            elements[index] = value
+
+    def copy(self) -> Any:
+        return array(self)
+
+    def sum(self) -> Any:
+        total = _type_of_sum(self.dtype.kind, self.dtype.type)(0)
+        elements = self.flattened()
+        for index in range(len(elements)):
+            total += elements[index]
+        return total
+
+
+def _type_of_sum(kind: str, own: Any) -> Any:
+    return own if kind == "f" else np.uint64 if kind == "u" else np.int64
+
+
+def _is_structure(shape: Any, dtype: Any) -> bool:
+    return isinstance(shape, tuple) and len(shape) == 0 and np.dtype(dtype).names is not None
+
+
+def empty(shape: Any, dtype: Any = float) -> Any:
+    return full(shape, 0, dtype) if _is_structure(shape, dtype) else private_array(dtype, shape)
+
+
+def full(shape: Any, fill_value: Any, dtype: Any = None) -> Any:
+    element = _common_dtype((fill_value,)) if dtype is None else np.dtype(dtype)
+    if _is_structure(shape, element):
+        return void(fill_value, element)
+    made = private_array(element, shape)
+    made.fill(fill_value)
+    return made
+
+
+def zeros(shape: Any, dtype: Any = float) -> Any:
+    return full(shape, 0, dtype)
+
+
+def ones(shape: Any, dtype: Any = float) -> Any:
+    return full(shape, 1, dtype)
+
+
+def empty_like(prototype: Any, dtype: Any = None) -> Any:
+    return empty(prototype.shape, prototype.dtype if dtype is None else dtype)
+
+
+def zeros_like(a: Any, dtype: Any = None) -> Any:
+    return zeros(a.shape, a.dtype if dtype is None else dtype)
+
+
+def void(value: Any, dtype: Any) -> Any:
+    records = library("records")
+    return records.record_of(np.dtype(dtype), records.converted(np.dtype(dtype), value))
+
+
+def _common_dtype(values: tuple[Any, ...]) -> Any:
+    dtypes = tuple(each.dtype if isinstance(each, Aggregate) else np.dtype(type(as_number(each))) for each in values)
+    return reduce(np.promote_types, dtypes)
+
+
+def _nested(value: Any, of_structures: bool) -> tuple[tuple[int, ...], tuple[Any, ...]]:
+    """The shape of nested sequences, and their items in order. The innermost tuples may be structures."""
+    if not isinstance(value, (tuple, list, range, Aggregate)):
+        return (), (value,)
+    if of_structures and (isinstance(value, Aggregate) or not isinstance(value[0], (tuple, list, Aggregate))):
+        return (), (value,)
+    rows = tuple(_nested(row, of_structures) for row in value)
+    if len(rows) == 0 or any(shape != rows[0][0] for shape, _ in rows):
+        raise compile_error("the rows of an array must be equal in length, and not empty")
+    return (len(rows), *rows[0][0]), tuple(item for _, items in rows for item in items)
+
+
+def array(values: Any, dtype: Any = None) -> Any:
+    if isinstance(values, Array):
+        made = private_array(values.dtype if dtype is None else dtype, values.shape)
+        made[:] = values
+        return made
+    shape, items = _nested(values, dtype is not None and np.dtype(dtype).names is not None)
+    if _is_structure(shape, dtype):
+        return void(values, dtype)
+    made = private_array(_common_dtype(items) if dtype is None else dtype, shape)
+    for index, item in enumerate(items):
+        made.flattened()[index] = item
+    return made
+
+
+# What each of NumPy's functions means in a kernel.
+CONSTRUCTORS = {
+    getattr(np, function.__name__): function for function in (empty, full, zeros, ones, empty_like, zeros_like, array)
+}
