@@ -1,5 +1,6 @@
 """Times `syclspec run --device cxx` beside a plain loop that compiles and runs each example. Needs DPC++ on PATH."""
 
+import compileall
 import subprocess
 import sys
 import textwrap
@@ -49,6 +50,8 @@ def syclspec(folder: Path) -> float:
 
 
 def main() -> None:
+    for package in ("syclref", "syclspec"):
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)  # As installing does.
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         plain = plain_loop(write_project(folder))

@@ -1,5 +1,6 @@
 """Times what `syclspec run` adds to each example, beside pytest on the same code as test functions, unisolated."""
 
+import compileall
 import subprocess
 import sys
 import time
@@ -30,6 +31,8 @@ def seconds(folder: Path, *command: str) -> float:
 
 
 def main() -> None:
+    for package in ("syclref", "syclspec"):
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)  # As installing does.
     print(f"{'documents':>9}{'examples':>10}{'syclspec s':>12}{'ms each':>9}{'pytest s':>10}{'time ratio':>12}")
     for documents, examples in SIZES:
         with TemporaryDirectory() as scratch:

@@ -21,9 +21,6 @@ def main() -> None:
         return
     command = _command(sys.argv[1])
     try:
-        if "typer" in sys.modules:
-            sys.argv.pop(1)
-            sys.modules["typer"].run(command)
         command(**vars(parser_for(command).parse_intermixed_args(sys.argv[2:])))
     except UsageError as error:
         print(f"error: {error}", file=sys.stderr)

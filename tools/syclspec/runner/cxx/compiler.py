@@ -19,7 +19,10 @@ PREPROCESS = "-E"
 _BUILD_TIME_FACTOR = 5
 _BUILD_VARIABLES = re.compile(r"CPATH|CPLUS_INCLUDE_PATH|LIBRARY_PATH|ACPP_\w+")
 # What may be mended with no change to the source or its headers.
-_NOT_THE_CODE = re.compile(r"file not found|No such file|No space left|linker command|ld returned|signal|PLEASE submit")
+_NOT_THE_CODE = re.compile(
+    r"file not found|No such file|No space left|linker command|ld returned"
+    r"|due to signal|signal terminated|internal compiler error|PLEASE submit"
+)
 
 
 @dataclass(frozen=True, slots=True)
