@@ -20,7 +20,7 @@ from syclref.sites import calling_site
 
 __tracebackhide__ = True
 
-_EMITTERS = {"spirv": SpirvEmitter, "ptx": PtxEmitter}
+_EMITTERS: dict[str, type[SpirvEmitter | PtxEmitter]] = {"spirv": SpirvEmitter, "ptx": PtxEmitter}
 
 
 @dataclass(frozen=True)
@@ -54,5 +54,6 @@ def lower(kernel: Callable[..., Any], target: Literal["spirv", "ptx", "reference
 def offload_program(kernel: Kernel, target: str, opt: int = 2) -> Program:
     """At `opt=2`, the very code that the `dpctl` or `cuda` device first gives its driver. It changes the kernel."""
     remove_checks(kernel, {})
-    variant = specialised(kernel, Assumptions.hopeful(kernel)) if opt else kernel
-    return _EMITTERS[target](variant, Signature.of(kernel), small=True).compile(opt)
+    emitter = _EMITTERS[target]
+    variant = specialised(kernel, Assumptions.hopeful(kernel), emitter.prefers_int32) if opt else kernel
+    return emitter(variant, Signature.of(kernel), small=True).compile(opt)

@@ -21,7 +21,7 @@ _ATTRIBUTES_AND_METADATA = re.compile(r" #\d+|, ![\w.]+ !\d+")
 
 
 def definitions(functions: Iterable[str]) -> dict[str, str]:
-    """LLVM text by name, for the functions and all that they use."""
+    """LLVM text by name, for the functions and all that they use. Types come first, as LLVM needs."""
     found: dict[str, str] = {}
     pending = sorted(functions)
     while pending:
@@ -29,7 +29,7 @@ def definitions(functions: Iterable[str]) -> dict[str, str]:
         if name not in found:
             found[name] = text = _definition(name)
             pending += _GLOBAL.findall(text) + _STRUCTURE.findall(text)
-    return found
+    return dict(sorted(found.items(), key=lambda item: not item[0].startswith("struct.")))
 
 
 @cache
@@ -40,7 +40,7 @@ def _definition(name: str) -> str:
     try:
         item = library.get_function(name)
     except NameError:
-        item = library.get_global_variable(name)
+        item = next(variable for variable in library.global_variables if variable.name == name)
     return (
         _ATTRIBUTES_AND_METADATA.sub("", str(item))
         .replace("define internal ", "define ")

@@ -62,6 +62,7 @@ class Program(NamedTuple):
 class OffloadEmitter(Emitter, ABC):
     """`small` promises that every dimension of the launch fits an int32 and the hardware's grid."""
 
+    prefers_int32: ClassVar[bool]
     pointer_types: ClassVar = {
         address_space.global_space: "ptr addrspace(1)",
         address_space.local_space: "ptr addrspace(3)",
@@ -193,12 +194,10 @@ class OffloadEmitter(Emitter, ABC):
         self.start(done)
         return old
 
-    def parse(self, triple: str, layout: str, header: str, extras: Iterable[str] = ()) -> llvm.ModuleRef:
+    def parse(self, triple: str, layout: str, header: str) -> llvm.ModuleRef:
         """The module, verified: a back end ends the whole process on one that is not."""
         lines = [f'target datalayout = "{layout}"', f'target triple = "{triple}"', *self.declarations.values()]
-        module = llvm.parse_assembly(
-            "\n".join([*lines, *extras, header + " {", *self.lines, "}"]), llvm.create_context()
-        )
+        module = llvm.parse_assembly("\n".join([*lines, header + " {", *self.lines, "}"]), llvm.create_context())
         module.verify()
         return module
 

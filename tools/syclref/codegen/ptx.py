@@ -57,6 +57,8 @@ def target_machine(opt: int) -> llvm.TargetMachine:
 class PtxEmitter(OffloadEmitter):
     """With `most_work_items`, the driver leaves enough registers for a work-group of that size."""
 
+    prefers_int32 = True
+
     def __init__(self, kernel: Kernel, signature: Signature, small: bool, most_work_items: int | None = None) -> None:
         super().__init__(kernel, signature, small)
         self.most_work_items = most_work_items
@@ -68,8 +70,8 @@ class PtxEmitter(OffloadEmitter):
         parameters = ", ".join(self.emit_kernel("@arena"))
         header = f"define ptx_kernel void @{self.entry}({parameters}) convergent nounwind{self._attributes()}"
         machine = target_machine(opt)
-        for name, text in libdevice.definitions(self.library_functions).items():
-            self.declarations[name] = text
+        library = libdevice.definitions(self.library_functions)
+        self.declarations = {**library, **self.declarations, **library}
         module = self.parse(TRIPLE, str(machine.target_data), header)
         self._optimise(module, machine, opt)
         return Program(self.entry, module, machine.emit_assembly(module.clone()).encode(), self.settings)

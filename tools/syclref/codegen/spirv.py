@@ -20,7 +20,7 @@ from syclref.ir.types import BOOL, F16, F32, I64, U32, AtomicOperation, DType, Q
 TRIPLE = "spirv64v1.2-unknown-unknown"
 RECIPROCAL_BITS = 32  # (id * ceil(2**32 / size)) >> 32 is id // size for any id and size below 2**16.
 
-_EXTENSIONS = "+SPV_INTEL_subgroups,+SPV_KHR_no_integer_wrap_decoration"
+_EXTENSIONS = "+SPV_INTEL_subgroups"  # the one extension that Level Zero promises
 _PURE = "nounwind willreturn memory(none)"
 _COLLECTIVE = "convergent nounwind"
 _QUERIES = {
@@ -117,6 +117,7 @@ def _orders(access: Access) -> list[memory_order]:
 
 class SpirvEmitter(OffloadEmitter):
     calling_convention = "spir_func "
+    prefers_int32 = False  # Ids have 64 bits here, and truncating them hides strides from the driver's vectoriser.
 
     def __init__(self, kernel: Kernel, signature: Signature, small: bool) -> None:
         super().__init__(kernel, signature, small)

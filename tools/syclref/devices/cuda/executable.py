@@ -26,6 +26,8 @@ _RANGE_BLOCK = 256  # the work-items in a block of a launch that names no work-g
 
 
 class CudaExecutable(OffloadExecutable):
+    target = PtxEmitter
+
     def __init__(self, device: CudaDevice, kernel: Kernel) -> None:
         self.device = device
         self._largest_grid = device.largest_grid[-kernel.launch.dimensions :]

@@ -47,13 +47,14 @@ class UsmAllocation(Allocation):
         if protocol != _PROTOCOL:
             return super().export(protocol, offset, shape, dtype)
         self.device.drain()
+        self.device.shares_memory = True
         return self._interface(offset, shape, dtype)
 
     def _interface(self, offset: int, shape: tuple[int, ...], dtype: DType) -> dict[str, Any]:
-        writable, queue = True, self.device.sycl_queue
+        read_only, queue = False, self.device.sycl_queue
         return {
             **describe_array(shape, dtype),
-            "data": (self.address + offset, writable),
+            "data": (self.address + offset, read_only),
             "version": 1,
             "syclobj": queue,
         }
@@ -71,6 +72,7 @@ class DpctlDevice(OffloadDevice):
     def __init__(self, sycl_queue: Any) -> None:
         super().__init__()
         self.sycl_queue = sycl_queue
+        self.shares_memory = False
         self._latest: list[Any] = []
         device = sycl_queue.sycl_device
         self.name = f"dpctl:{(device.parent_device or device).filter_string}"
@@ -105,7 +107,8 @@ class DpctlDevice(OffloadDevice):
     def adopt(self, array: Any, site: Site) -> Allocation:
         interface, dtype = foreign_interface(array, _PROTOCOL, site, stride_unit_is_element=True)
         shape = tuple(interface["shape"])
-        if not interface["data"][1]:
+        # dpctl's own memory objects are always writable, yet set the flag that the protocol calls read-only.
+        if interface["data"][1] and not isinstance(array, tuple(_MEMORY_TYPES.values())):
             raise exception(errc.invalid, f"{site}: the array is read-only, and a kernel could write to it")
         if not prod(shape):
             return self.allocate(dtype, shape, AllocationKind.device, site)
@@ -113,22 +116,29 @@ class DpctlDevice(OffloadDevice):
         if memory.sycl_context != self.sycl_queue.sycl_context or memory.sycl_device != self.sycl_queue.sycl_device:
             raise exception(errc.invalid, f"{site}: the array belongs to another context or device than this queue")
         memory.sycl_queue.wait()
+        self.shares_memory = True
         return UsmAllocation(self, memory, dtype, shape, site)
 
     def start_copy(self, target: Bytes, source: Bytes) -> None:
-        event = self.sycl_queue.memcpy_async(_operand(target), _operand(source), length(source), self._latest)
+        event = self.sycl_queue.memcpy_async(_operand(target), _operand(source), length(source), self._earlier())
         self._note(event)
 
     def submit(self, kernel: Any, arguments: list[Any], global_range: list[int], local_range: list[int] | None) -> None:
         try:
-            event = self.sycl_queue.submit_async(kernel, arguments, global_range, local_range, self._latest)
+            event = self.sycl_queue.submit_async(kernel, arguments, global_range, local_range, self._earlier())
         except dpctl.SyclKernelSubmitError:
             raise exception(errc.runtime, f"the driver of {self.name} refused to launch the kernel") from None
         self._note(event)
 
+    def _earlier(self) -> list[Any]:
+        """Each command waits for the one before, whether or not the queue is in order.
+
+        dpnp returns before its work is done, so once memory is shared, barriers order ours with all that is queued.
+        """
+        return [self.sycl_queue.submit_barrier(), *self._latest] if self.shares_memory else self._latest
+
     def _note(self, event: Any) -> None:
-        """Each command waits for the one before, whether or not the queue is in order."""
-        self._latest = [event]
+        self._latest = [event, self.sycl_queue.submit_barrier([event])] if self.shares_memory else [event]
 
     def wait(self) -> None:
         for event in self._latest:

@@ -29,6 +29,8 @@ BUILD_OPTIONS = {
 
 
 class DpctlExecutable(OffloadExecutable):
+    target = SpirvEmitter
+
     def __init__(self, device: DpctlDevice, kernel: Kernel) -> None:
         self.device = device
         super().__init__(device, kernel)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from syclref.codegen.offload import LOCAL_ALIGNMENT, Geometry, Signature
+from syclref.codegen.offload import LOCAL_ALIGNMENT, Geometry, OffloadEmitter, Signature
 from syclref.devices.base import Executable, Invocation, KernelTraits
 from syclref.devices.offload.messages import LOG
 from syclref.devices.offload.variants import SMALL, Assumptions, remove_checks, specialised
@@ -20,6 +20,8 @@ __tracebackhide__ = True
 
 
 class OffloadExecutable(Executable):
+    target: ClassVar[type[OffloadEmitter]]
+
     def __init__(self, device: OffloadDevice, kernel: Kernel) -> None:
         remove_checks(kernel, device.messages)
         self.kernel = kernel
@@ -48,7 +50,8 @@ class OffloadExecutable(Executable):
         return self._traits
 
     def _assume(self, assumptions: Assumptions) -> None:
-        traits = self.load(specialised(self.kernel, assumptions), assumptions.small_launch, self._traits)
+        variant = specialised(self.kernel, assumptions, self.target.prefers_int32)
+        traits = self.load(variant, assumptions.small_launch, self._traits)
         self._traits = self._traits or traits
         self._assumptions = assumptions
         self._small_words = [i for i, op in enumerate(self.signature.scalars) if op in assumptions.small_arguments]

@@ -31,13 +31,14 @@ def remove_checks(kernel: Kernel, messages: dict[Message, int]) -> None:
     drop_checks(kernel)
 
 
-def specialised(kernel: Kernel, assumptions: Assumptions) -> Kernel:
-    """A copy that has 32-bit arithmetic and plain division wherever the assumptions prove them right."""
+def specialised(kernel: Kernel, assumptions: Assumptions, in_int32: bool) -> Kernel:
+    """A copy with plain division, and if wanted 32-bit arithmetic, wherever the assumptions prove them right."""
     variant = clone(kernel)
     queries = query_bounds(kernel.launch, SMALL if assumptions.small_launch else 2**63 - 1)
     ranges = Ranges(variant, queries, dict.fromkeys(assumptions.small_arguments, (0, SMALL - 1)))
     ranges.simplify()
-    shrink_integers(ranges)
+    if in_int32:
+        shrink_integers(ranges)
     remove_dead_code(variant)
     variant.static_memory = kernel.static_memory
     return variant
