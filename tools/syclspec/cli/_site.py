@@ -3,6 +3,6 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from syclspec.cli._parameters import Argument
 
-Folder = Annotated[Path, typer.Argument(metavar="[DIR]", help="The folder of documents. It needs no conf.py.")]
+Folder = Annotated[Path, Argument(metavar="DIR", help="The folder of documents. It needs no conf.py.")]

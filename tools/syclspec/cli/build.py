@@ -3,12 +3,11 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
+from syclspec.cli._parameters import Option
 from syclspec.cli._running import Root
 from syclspec.cli._site import Folder
 
-Out = Annotated[Path | None, typer.Option("--out", "-o", metavar="OUT", help="The site's folder. Default: build/site.")]
+Out = Annotated[Path | None, Option("--out", "-o", metavar="OUT", help="The site's folder. Default: build/site.")]
 
 
 def build(folder: Folder = Path(), out: Out = None, root: Root = None) -> None:
@@ -18,4 +17,4 @@ def build(folder: Folder = Path(), out: Out = None, root: Root = None) -> None:
     report = build_site(folder, out, root)
     print(report)
     if report.unreadable:
-        raise typer.Exit(1)
+        raise SystemExit(1)

@@ -6,14 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
+from syclspec.cli._parameters import Option
 from syclspec.cli._running import Root
 from syclspec.cli._site import Folder
 
-Port = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="The loopback port. 0 takes any that is free.")]
+Port = Annotated[int, Option(min=0, max=65535, metavar="N", help="The loopback port. 0 takes any that is free.")]
 Devices = Annotated[
-    list[str] | None, typer.Option("--device", "-d", metavar="NAME", help="May be repeated. Default: reference.")
+    list[str] | None, Option("--device", "-d", metavar="NAME", help="May be repeated. Default: reference.")
 ]
 
 

@@ -18,7 +18,7 @@ from syclspec.errors import UsageError
 
 # The server has threads, so it does not fork. Its workers are forked from a process that has only done their imports.
 _CONTEXT = multiprocessing.get_context("forkserver")
-_CONTEXT.set_forkserver_preload([__name__, "syclspec.runner.session", "syclspec.runner.assembly", "syclref.harness"])
+_CONTEXT.set_forkserver_preload(["syclspec.serve.preload"])
 # pytest's last line, such as `1 failed, 2 passed in 0.31s`.
 _TALLY_WITHOUT_ERRORS = re.compile(r"(?!.*\berrors?\b).* in [\d.]+s.*")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from syclspec.lint import lint_documents
 from syclspec.model import Document
-from syclspec.readers import find_documents, read_document
+from syclspec.readers import Reader, find_documents
 from syclspec.results import Fingerprints, Matrix, Result, Verdict, relative
 from syclspec.serve.server import Notice
 from syclspec.serve.workers import Job
@@ -25,14 +25,14 @@ class Workspace:
 
     def refresh(self, saved: Set[Path]) -> set[Path]:
         """Reads what has changed. Returns the documents and the test files that may have something to run again."""
-        root, known = self._job.root, self._documents
+        reader, known = Reader(self._job.root), self._documents
         self._documents = {
             path: known[path]
             if path in known and saved.isdisjoint((path, *known[path].includes))
-            else read_document(path, root)
+            else reader.read(path)
             for path in find_documents([self._job.source])
         }
-        hashes, before = Fingerprints(root), self._examples
+        hashes, before = Fingerprints(self._job.root), self._examples
         self._examples = {
             path: [(example.id, hashes.example(document, example)) for example in document.examples]
             for path, document in self._documents.items()

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,6 +18,7 @@ from syclspec.readers import read_document
 from syclspec.readers.discovery import FORMATS
 from syclspec.readers.header import as_number, macro_values
 from syclspec.site import markup
+from syclspec.site.derived import mark_derived
 from syclspec.site.domain import SpecDomain
 from syclspec.site.names import Listings, mark_code
 from syclspec.site.page import Page, example_anchor, requirement_anchor
@@ -87,7 +87,7 @@ class Annotate(SphinxTransform):
 
     def _anchor_requirements(self, model: Document) -> tuple[Requirement, ...]:
         """Returns those that have a place on the page."""
-        _wrap_paragraphs(self.document, (item for item in model.requirements if item.derived))
+        mark_derived(self.document, (item for item in model.requirements if item.derived))
         unplaced = {item.id: item for item in reversed(model.requirements)}
         placed = []
         for node in self.document.findall(markup.RequirementNode):
@@ -105,7 +105,7 @@ class Annotate(SphinxTransform):
             if example.derived and (listing := listings.find(example.code)):
                 listing["language"] = "cpp"
                 captioned = listing.parent.get("literal_block")
-                _wrap([listing.parent if captioned else listing], markup.example(example.id, "cpp", []))
+                markup.wrap([listing.parent if captioned else listing], markup.example(example.id, "cpp", []))
         languages: dict[str, list[str]] = defaultdict(list)
         for example in model.examples:
             languages[example.id].append(example.code.language or "")
@@ -116,7 +116,7 @@ class Annotate(SphinxTransform):
                 forms[node["name"]].append(node)
         for name, its_forms in forms.items():
             frame = markup.FormsNode(name=name, ids=[example_anchor(model, name)], classes=["spec-example"])
-            _wrap(its_forms, frame)
+            markup.wrap(its_forms, frame)
             if len(its_forms) > 1:
                 frame[:] = [create_component("tab-set", ["sd-tab-set"], children=list(map(_tab, its_forms)))]
         return tuple(example for example in model.examples if example.id in forms)
@@ -128,36 +128,6 @@ def _summary(model: Document) -> str:
     blocks = (block for section in (*overviews, *model.sections[:1]) for block in section.blocks)
     text = next((block.text for block in blocks if isinstance(block, Paragraph)), "")
     return re.split(r"(?<=[.:])\s+(?=[A-Z`])", " ".join(text.split()), maxsplit=1)[0].replace("`", "")
-
-
-def _wrap(content: list[Any], wrapper: nodes.Element) -> None:
-    content[0].parent.replace(content[0], wrapper)
-    for node in content[1:]:
-        node.parent.remove(node)
-    wrapper.extend(content)
-
-
-def _wrap_paragraphs(doctree: nodes.document, requirements: Iterable[Requirement]) -> None:
-    """docutils miscounts lines in tables and clipped includes, so the nearest paragraph that starts alike is taken."""
-    by_start: dict[str, list[nodes.paragraph]] = defaultdict(list)
-    for paragraph in doctree.findall(nodes.paragraph):
-        by_start[_start(paragraph.astext())].append(paragraph)
-    for requirement in requirements:
-        if candidates := by_start[_start(requirement.text)]:
-            source, line = str(requirement.position.path), requirement.position.line
-            paragraph = min(candidates, key=lambda node: (node.source != source, abs((node.line or 0) - line)))
-            candidates.remove(paragraph)
-            content: list[nodes.Node] = [paragraph]
-            following = paragraph.next_node(descend=False, siblings=True)
-            if requirement.text.endswith(":") and isinstance(following, nodes.Sequential):
-                content.append(following)
-            wrapper = markup.requirement(requirement.id, [])
-            wrapper["classes"].append("derived")
-            _wrap(content, wrapper)
-
-
-def _start(text: str) -> str:
-    return text.lstrip()[:6]
 
 
 def _tab(form: markup.ExampleNode) -> nodes.container:

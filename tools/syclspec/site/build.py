@@ -29,7 +29,8 @@ from syclspec.site.sources import sources_of
 
 logger = logging.getLogger(__name__)
 
-DEFAULT_OUT = Path("build/site")
+_DEFAULT_OUT = Path("build/site")
+_FEW = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +77,7 @@ def prepared(source: Path, out: Path | None, root: Path | None, *, quiet: bool) 
     if not find_documents([source]):
         raise UsageError(f"{source}: there are no documents in this folder")
     its_root = find_root(source, root)
-    out = out or its_root / DEFAULT_OUT
+    out = out or its_root / _DEFAULT_OUT
     confdir = source if (source / "conf.py").is_file() else None
     overrides: dict[str, Any] = {} if confdir else _defaults(source)
     if root:
@@ -105,6 +106,7 @@ def prepared(source: Path, out: Path | None, root: Path | None, *, quiet: bool) 
 
 def run(app: Sphinx) -> Report:
     sources = sources_of(app.env)
+    _fork_only_for_many(app)
     thresholds = gc.get_threshold()
     gc.set_threshold(50_000)  # Doctrees are many small objects that live long, and the collector would walk them often.
     try:
@@ -117,6 +119,20 @@ def run(app: Sphinx) -> Report:
         pages=len(pages) - sources.lacks_home,
         unreadable=len(sources.refused) + sum(page.refused or not _page(app, page.docname).exists() for page in pages),
     )
+
+
+def _fork_only_for_many(app: Sphinx) -> None:
+    """A worker hands its whole environment back, which costs more than reading a document or two."""
+    cores = app.parallel
+
+    def before_reading(app: Sphinx, env: object, docnames: list[str]) -> None:
+        app.parallel = cores if len(docnames) > _FEW else 1
+
+    def after_reading(app: Sphinx, env: object) -> None:
+        app.parallel = cores
+
+    app.connect("env-before-read-docs", before_reading)
+    app.connect("env-updated", after_reading)
 
 
 def _page(app: Sphinx, docname: str) -> Path:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from syclspec.lint.markers import find_markers
 from syclspec.model import Example
 from syclspec.results import Check, Device, Matrix, Verdict, relative
 from syclspec.site.page import Page, Target
@@ -84,6 +85,9 @@ class Evidence:
             for path in [relative(page.document.path, root)]
             for example in page.document.examples
         }
+        self._marked: dict[str, list[str]] = defaultdict(list)
+        for marker in find_markers(root):
+            self._marked[marker.id].append(f"{relative(marker.position.path, root)}::{marker.test}")
         names = Counter(device.name for device in self.matrix.devices)
         self.labels = {
             device: device.name if names[device.name] == 1 else f"{device.name} ({device.hardware})"
@@ -96,6 +100,9 @@ class Evidence:
 
     def of_requirement(self, full_id: str) -> Coverage:
         names = self.matrix.covering(full_id)
+        # A test that has never run has no record, and is known only by its marker.
+        marked = dict.fromkeys(self._marked.get(full_id, ()))
+        names += [test for test in marked if not any(name.startswith(test) for name in names)]
         checks = {device: self.matrix.checks(full_id, device) for device in self.labels} if names else {}
         by_witness: dict[str, dict[Device, list[Check]]] = defaultdict(lambda: defaultdict(list))
         for device, its_checks in checks.items():

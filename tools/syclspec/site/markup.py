@@ -5,7 +5,7 @@ A parser only says where these stand. Their anchors and verdicts are added later
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from docutils import nodes
 
@@ -35,6 +35,14 @@ def requirement(name: str, content: Iterable[nodes.Node]) -> RequirementNode:
 
 def example(name: str, language: str, content: Iterable[nodes.Node]) -> ExampleNode:
     return ExampleNode("", *content, name=name, language=language, classes=["spec-form"])
+
+
+def wrap(content: Sequence[nodes.Node], wrapper: nodes.Element) -> None:
+    """Moves nodes into a wrapper, which takes the place of the first."""
+    content[0].parent.replace(content[0], wrapper)
+    for node in content[1:]:
+        node.parent.remove(node)
+    wrapper.extend(content)
 
 
 def refuse(doctree: nodes.document, message: str, line: int = 1) -> None:

@@ -24,6 +24,10 @@ See :req:`the rule <sycl_ext_acme_twice.doubles>`, ``twice_of(x)``, ``size`` and
      bool operator<(const queue&) const;
    };
    }
+
+.. requirement:: deep
+
+   It is deep.
 """
 UNMARKED = """\
 sycl_ext_acme_plain
@@ -41,6 +45,11 @@ Halving
 *Throws:*
 
 - Nothing at all.
+
+:Effects: As a field.
+
+Constraints:
+   As a term.
 
 .. code-block:: c++
 
@@ -62,7 +71,8 @@ def site(tmp_path_factory):
     project.write("sycl_ext_acme_plain.rst", UNMARKED)
     project.write("search.rst", "No title here, but :math:`x^2`.\n")
     project.write(".hidden/secret.rst", "Secret\n======\n")
-    project.write("conformance/test_twice.py", "# Only hashed.")
+    project.write("conformance/test_twice.py", f"@pytest.mark.covers('{NAME}.doubles')\ndef test_types(): ...")
+    project.write("conformance/test_new.py", "@pytest.mark.covers('sycl_ext_acme_user.deep')\ndef test_new(): ...")
     project.record("reference", tests=TESTS)
     project.record("cuda", "failed", hardware="One", message="<b>wrong</b>")
     project.record("cuda", "unsupported", hardware="Two")
@@ -97,6 +107,11 @@ def test_a_requirement_names_what_covers_it(site):
     assert example.a["href"] == f"#{NAME}.example.small"
     assert text_of(test).startswith("test_types test in conformance/test_twice.py, 2 cases passed reference")
     assert "not covered" in text_of(site.page().find(id=f"{NAME}.keeps-type"))
+
+
+def test_a_test_that_never_ran_still_covers(site):
+    evidence = site.page("more/sycl_ext_acme_user").select_one(".spec-evidence")
+    assert text_of(evidence).startswith("not-run Covered by test_new")
 
 
 def test_the_forms_of_an_example_are_tabs_with_their_own_verdicts(site):
@@ -150,10 +165,11 @@ def test_a_member_with_a_plain_name_is_not_linked(site):
 
 def test_an_unmarked_spec_has_requirements_and_examples(site):
     page = site.page("sycl_ext_acme_plain")
-    returns, throws = page.select(".spec-requirement")
+    returns, throws, effects, constraints = page.select(".spec-requirement")
     assert returns["id"].startswith("sycl_ext_acme_plain.")
     assert text_of(returns).endswith("not covered Returns: Half of it.")
     assert text_of(throws).endswith("Throws: Nothing at all.")
+    assert (effects.p.string, constraints.p.string) == ("As a field.", "As a term.")
     assert "passed cxx:new cxx:old" in verdicts(page.select_one(".spec-example"))
 
 

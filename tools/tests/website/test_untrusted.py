@@ -42,6 +42,21 @@ SCRIPTS = {
     "title": "<script>alert(1)</script>\n" + "-" * 30,
     "requirement": '.. requirement:: "><script>alert(1)</script>\n\n   kept',
 }
+ASCIIDOC = """\
+= Title
+
+include::../secret.txt[]
+
+image::../secret.txt[]
+
+image::drawing.svg[link=javascript:alert(1),opts=inline]
+
+link:javascript:alert(1)[kept] pass:[<img src=x onerror=alert(1)>]
+
+++++
+<script>alert(1)</script>
+++++
+"""
 UNREADABLE = {
     "latin1": b"Title\n=====\n\ncaf\xe9\n",
     "huge": b"x" * 20_000_001,
@@ -79,6 +94,7 @@ def site(tmp_path_factory):
         project.write(f"script-{name}.rst", f"Title\n=====\n\n{text}\n")
     for name, text in UNREADABLE.items():
         project.write(f"{name}.rst", text)
+    project.write("script-asciidoc.adoc", ASCIIDOC)
     project.write("cycle.rst", "Title\n=====\n\n.. include:: cycle.rst\n")
     project.write("good.rst", f"Title\n=====\n\n{GOOD}")
     with redirect_stderr(io.StringIO()) as warnings:
@@ -104,7 +120,7 @@ def test_files_inside_the_root_are_used(site):
     assert "good.rst" not in site.warnings
 
 
-@pytest.mark.parametrize("name", [*(f"script-{name}" for name in SCRIPTS), "index", "genindex"])
+@pytest.mark.parametrize("name", [*(f"script-{name}" for name in SCRIPTS), "script-asciidoc", "index", "genindex"])
 def test_no_script_survives(site, name):
     for element in site.page(name).find_all():
         assert element.name != "script" or "alert" not in element.get_text()
@@ -112,7 +128,7 @@ def test_no_script_survives(site, name):
         assert not any("javascript:" in "".join(str(value).lower().split()) for value in element.attrs.values())
 
 
-@pytest.mark.parametrize("name", ["raw", "link", "named-link", "download", "button", "card"])
+@pytest.mark.parametrize("name", ["raw", "link", "named-link", "download", "button", "card", "asciidoc"])
 def test_the_text_around_a_script_is_kept(site, name):
     assert "kept" in text_of(site.page(f"script-{name}").article)
 
