@@ -17,7 +17,7 @@ from syclspec.readers import find_documents
 CORPUS = Path(__file__).resolve().parents[3] / "shared" / "corpus"
 FOLDERS = ("opencl/extensions", "sycl/extensions", "sycl")
 LINT = [sys.executable, "-m", "syclspec", "lint"]
-RUNS = 5
+RUNS = 3
 
 
 def seconds(command: list[str], folder: Path, scratch: Path) -> float:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from difflib import get_close_matches
 
 # Comparing a name with more than this would make a document full of mistakes slow to check.
-_MOST_COMPARED = 500
+_MOST_COMPARED = 2_000
 
 
 class UsageError(Exception):
@@ -13,5 +13,14 @@ class UsageError(Exception):
 
 def suggestion(name: str, known: Collection[str]) -> str:
     """`; did you mean ...?`, to end a message with, or nothing."""
-    near = get_close_matches(name[:200], known, 1, 0.8) if len(known) <= _MOST_COMPARED else []
+    if len(known) > _MOST_COMPARED:
+        return ""
+    # A slip changes the length little and leaves one end alone. This spares difflib nearly all of its work.
+    alike = [each for each in known if abs(len(each) - len(name)) <= 3 and _share_an_end(each, name)]
+    near = get_close_matches(name[:200], alike, 1, 0.8) if alike else []
     return f"; did you mean `{near[0]}`?" if near else ""
+
+
+def _share_an_end(one: str, other: str) -> bool:
+    third = len(other) // 3 or 1
+    return one[:third] == other[:third] or one[-third:] == other[-third:]

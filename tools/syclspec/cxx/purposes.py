@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import lru_cache
 
 from syclspec.cxx.collector import Collector, Declaration, Kind, Namespace
 from syclspec.cxx.notation import Source
@@ -75,14 +76,19 @@ def listings(document: Document) -> list[Code]:
     found = []
     scoped: dict[str, Declaration] = {}
     for section, listing, purpose in _classified(document):
-        parsed = parse(listing.text)
-        collected = Collector(parsed, listing.lines).collect()
+        collected = _collect(listing)
         declared = []
         if purpose is Purpose.SYNOPSIS:
             declared = _with_scopes(collected.declarations, listing, scoped)
             scoped.update((each.name, each) for each in reversed(declared) if each.namespace)
-        found.append(Code(listing, section, purpose, parsed, tuple(declared), tuple(collected.namespaces)))
+        found.append(Code(listing, section, purpose, collected.parsed, tuple(declared), tuple(collected.namespaces)))
     return found
+
+
+@lru_cache(maxsize=1024)
+def _collect(listing: Listing) -> Collector:
+    """Cached, since a listing is met once as its document is read, and again by whoever asked for the document."""
+    return Collector(parse(listing.text), listing.lines).collect()
 
 
 def _classified(document: Document) -> Iterator[tuple[Section, Listing, Purpose]]:

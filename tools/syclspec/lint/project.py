@@ -16,6 +16,10 @@ from syclspec.readers.header import EXTENSION_NAME
 from syclspec.readers.source import Refused, read_source
 
 _TITLE = re.compile(rf"^(?:[=#] +| *)`*({EXTENSION_NAME.pattern})`* *$", re.MULTILINE)
+# Apart, since a pattern that begins with a fixed word is searched for many times faster.
+_TYPE_NAMES = [re.compile(rf"{keyword} (\w+)(?:\s*[{{:;=]| final)") for keyword in ("class", "struct", "using")]
+
+Declarer = tuple[Document, cxx.Declaration]
 
 
 class Project:
@@ -27,7 +31,7 @@ class Project:
         self._texts: dict[Path, str] = {}
         self._lines: dict[Path, list[str]] = {}
         self._code: dict[Path, list[cxx.Code]] = {}
-        self._declarers: dict[tuple[str, bool], list[tuple[Document, cxx.Declaration]]] = {}
+        self._declarers: dict[tuple[str, ...], list[Declarer]] = {}
 
     def document(self, path: Path) -> Document:
         if path not in self._documents:
@@ -96,20 +100,35 @@ class Project:
     def _lowered(self) -> dict[Path, str]:
         return {path: self.text(path).lower() for path in self.paths}
 
-    def declarers(self, name: str, *, as_type: bool = False) -> list[tuple[Document, cxx.Declaration]]:
-        """Each declaration of `name` in a synopsis of an extension."""
-        if (name, as_type) not in self._declarers:
-            before = "(?:(?<=class {0})|(?<=struct {0})|(?<=using {0}))" if as_type else r"(?<![\w.`]{0})"
-            spelling = re.compile(rf"{re.escape(name)}{before.format(re.escape(name))}\b")
-            documents = (self.document(path) for path in self.extension_paths if spelling.search(self.text(path)))
-            self._declarers[name, as_type] = [
-                (document, declaration)
-                for document in documents
-                for code in self.code(document)
-                for declaration in code.declarations
-                if declaration.name == name and document.extension and not declaration.is_specialization
-            ]
-        return self._declarers[name, as_type]
+    def declarers(self, *names: str) -> list[Declarer]:
+        """Each declaration of the last of `names`, in an extension that also holds the others."""
+        if names not in self._declarers:
+            name = re.escape(names[-1])
+            unqualified = re.compile(rf"{name}(?<![\w.`]{name})\b")
+            texts = ((path, self.text(path)) for path in self.extension_paths)
+            paths = (path for path, text in texts if all(each in text for each in names) and unqualified.search(text))
+            self._declarers[names] = self._declarations_of(names[-1], paths)
+        return self._declarers[names]
+
+    def type_declarers(self, name: str) -> list[Declarer]:
+        return self._declarations_of(name, self._type_names.get(name, ()))
+
+    @cached_property
+    def _type_names(self) -> dict[str, list[Path]]:
+        paths = defaultdict(list)
+        for path in self.extension_paths:
+            for name in {name for pattern in _TYPE_NAMES for name in pattern.findall(self.text(path))}:
+                paths[name].append(path)
+        return paths
+
+    def _declarations_of(self, name: str, paths: Iterable[Path]) -> list[Declarer]:
+        return [
+            (document, declaration)
+            for document in map(self.document, paths)
+            for code in self.code(document)
+            for declaration in code.declarations
+            if declaration.name == name and document.extension and not declaration.is_specialization
+        ]
 
     def dependencies(self, document: Document) -> dict[str, str]:
         """All that `document` depends on, however indirectly, each with the extension that names it."""

@@ -22,8 +22,11 @@ def find_roots(paths: Iterable[Path], root: Path | None = None) -> dict[Path, Pa
     """As `find_documents`, with each document's root."""
     roots: dict[Path, Path] = {}
     for named in paths:
+        by_folder: dict[Path, Path] = {}
         for path in _documents_at(named, root):
-            roots.setdefault(path, find_root(path, root, named))
+            if path.parent not in by_folder:
+                by_folder[path.parent] = find_root(path, root, named)
+            roots.setdefault(path, by_folder[path.parent])
     return roots
 
 

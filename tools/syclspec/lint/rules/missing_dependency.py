@@ -11,6 +11,7 @@ from syclspec.lint.uses import Use
 from syclspec.model import Document, Position
 
 EXTENSIONS_ONLY = True
+_SHARED_NAMESPACES = ("info", "property", "device", "kernel", "queue", "platform", "context")
 _UNQUALIFIED_TYPE = re.compile(r"(?<![\w:.])([a-z]\w+)(?:<| +[a-z]\w*\s*[,)(]|[&*]|(?<=_t)\b)")
 
 
@@ -39,13 +40,12 @@ def _owners(subject: Subject, use: Use) -> list[Document]:
         return [] if is_own else [owner for owner, _ in subject.project.declarers(use.path[0])]
     if any(use.path[: len(each.path)] == each.path for name in use.names for each in subject.declared(name)):
         return []
-    return [
-        owner
-        for name in use.names
-        if name not in ("info", "device", "property")
-        for owner, declaration in subject.project.declarers(name)
-        if use.path[: len(declaration.path)] == declaration.path
-    ]
+    for index, name in enumerate(use.names):
+        if name not in _SHARED_NAMESPACES:
+            declarers = subject.project.declarers(*use.names[: index + 1])
+            if owners := [owner for owner, each in declarers if use.path[: len(each.path)] == each.path]:
+                return owners
+    return []
 
 
 def _unqualified_types(subject: Subject, code: cxx.Code) -> Iterator[tuple[Position, str, list[Document]]]:
@@ -54,6 +54,6 @@ def _unqualified_types(subject: Subject, code: cxx.Code) -> Iterator[tuple[Posit
     for match in _UNQUALIFIED_TYPE.finditer(code.source.words):
         name = match[1]
         if name not in subject.declared_names and name not in core().names:
-            declarers = subject.project.declarers(name, as_type=True)
+            declarers = subject.project.type_declarers(name)
             if owners := [owner for owner, declaration in declarers if declaration.path[:-1] in scopes]:
                 yield code.position_at(match.start()), name, owners

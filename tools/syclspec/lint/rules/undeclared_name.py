@@ -40,7 +40,9 @@ def check(subject: Subject) -> Iterator[Fault]:
 def _is_declared(subject: Subject, use: Use) -> bool:
     """A member of a declared class may be inherited, and older specs declare their names in tables."""
     project, last = subject.project, use.names[-1]
-    if any(subject.declared(name) for name in use.names) or any(project.declarers(name) for name in use.names[-2:]):
+    if any(subject.declared(name) for name in use.names) or project.declarers(last):
+        return True
+    if len(use.names) > 1 and use.names[0] not in ("info", "property") and project.declarers(use.names[0]):
         return True
     others = (project.document(path) for path in project.extension_paths if last in project.text(path))
     return any(last in _words(Subject(other, project))[1] for other in others if other.name != subject.document.name)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -16,13 +17,15 @@ from syclspec.model import Line, Position
 from syclspec.readers.discovery import FORMATS
 from syclspec.readers.rst.vocabulary import GENERATED_PAGES, SphinxProject
 
+_path = lru_cache(Path)
+
 
 def lines_of(block: StringList) -> tuple[Line, ...]:
     return tuple(Line(_position(*item), text) for text, item in zip(block.data, block.items, strict=True))
 
 
 def _position(source: str, offset: int | None) -> Position:
-    return Position(Path(source), (offset or 0) + 1)
+    return Position(_path(source), (offset or 0) + 1)
 
 
 @dataclass

@@ -130,6 +130,13 @@ class Recorder(State):  # type: ignore[misc]
                 self.builder.anchors.extend(Anchor(position, name) for name in (*node["names"], *node["dupnames"]))
         return found, blank_finish
 
+    def explicit_list(self, blank_finish: bool) -> None:
+        """docutils builds a state machine for what follows each directive, only to give this warning."""
+        machine = self.state_machine
+        following = "" if blank_finish or machine.at_eof() else machine.input_lines[machine.line_offset + 1]
+        if following and not re.match(r"(?:\.\.|__)(?: |$)", following):
+            self.unindent_warning("Explicit markup")
+
     def _directive(self, match: re.Match[str], position: Position) -> bool:
         block, _, _, blank_finish = self.state_machine.get_first_known_indented(match.end(), strip_top=False)
         call = Call.split(match["name"].lower(), position, block, self)

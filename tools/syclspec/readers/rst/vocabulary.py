@@ -34,6 +34,8 @@ class SphinxProject:
 
 def sphinx_project(document: Path, root: Path) -> SphinxProject:
     for folder in document.parents:
+        if not (folder / "conf.py").exists():
+            continue
         try:
             source = read_source(folder / "conf.py", root)
         except Refused:
