@@ -9,7 +9,7 @@ FROM_IDENTITY = sycl.property.reduction.initialize_to_identity()
 
 def holding(q, dtype, *values):
     array = sycl.malloc_shared(dtype, len(values), q)
-    array[:] = values
+    array[:] = list(values)
     return array
 
 
@@ -81,3 +81,13 @@ def test_a_buffer_must_hold_one_element(q):
     with pytest.raises(sycl.exception) as caught:
         q.submit(lambda h: sycl.reduction(sycl.buffer(np.int32, 2), h, sycl.plus))
     assert caught.value.code == sycl.errc.invalid
+
+
+def test_a_structure(q):
+    best = holding(q, np.dtype([("distance", np.float32), ("index", np.int32)]), (1000, -1))
+
+    def kernel(i, nearest):
+        nearest.combine((abs(i[0] - 70), i[0]))
+
+    q.parallel_for(200, sycl.reduction(best, lambda a, b: a if a["distance"] < b["distance"] else b), kernel).wait()
+    assert best.tolist() == [(0, 70)]

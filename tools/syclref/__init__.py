@@ -22,7 +22,8 @@ def _find(name: str) -> Any:
     home = _HOMES.get(name) or next(starred, None)
     if home is None:
         return import_module("syclref.api.catalog").find_in_root(name)
-    return import_module(f"{home}.{name}") if home == __name__ else getattr(import_module(home), name)
+    module = import_module(home)
+    return import_module(f"{home}.{name}") if module.__package__ == home else getattr(module, name)
 
 
 def __getattr__(name: str) -> Any:

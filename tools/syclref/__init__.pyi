@@ -1,11 +1,14 @@
 # The public names. __init__.py reads this file: one name, or `*` for a module's `__all__`, to an import.
 # ruff: noqa: F403
 
+from syclref import access as access
 from syclref import debug as debug
 from syclref import ext as ext
 from syclref import extension as extension
+from syclref import half_precision as half_precision
 from syclref import info as info
 from syclref import khr as khr
+from syclref import native as native
 from syclref.api.accessors import accessor as accessor
 from syclref.api.accessors import host_accessor as host_accessor
 from syclref.api.aspects import aspect as aspect
@@ -28,6 +31,8 @@ from syclref.api.bundles import is_compatible as is_compatible
 from syclref.api.bundles import kernel as kernel
 from syclref.api.bundles import kernel_bundle as kernel_bundle
 from syclref.api.bundles import kernel_id as kernel_id
+from syclref.api.catalog import SYCL_LANGUAGE_VERSION as SYCL_LANGUAGE_VERSION
+from syclref.api.elements import half as half
 from syclref.api.events import event as event
 from syclref.api.faults import exception_list as exception_list
 from syclref.api.handlers import handler as handler
@@ -106,8 +111,6 @@ from syclref.lang.atomics import memory_scope_system as memory_scope_system
 from syclref.lang.atomics import memory_scope_work_group as memory_scope_work_group
 from syclref.lang.atomics import memory_scope_work_item as memory_scope_work_item
 from syclref.lang.bits import bit_cast as bit_cast
-from syclref.lang.builtin import half_precision as half_precision
-from syclref.lang.builtin import native as native
 from syclref.lang.builtin.common import *
 from syclref.lang.builtin.integers import *
 from syclref.lang.builtin.reals import *

@@ -7,9 +7,8 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import NamedTuple
 
-from syclref.api import catalog, scheduler
+from syclref.api import catalog, platforms, scheduler
 from syclref.api.aspects import aspect
-from syclref.api.platforms import device_for
 from syclref.api.tracebacks import public
 from syclref.devices import registry
 from syclref.errors import DeviceUnavailable
@@ -70,7 +69,7 @@ def expand(name: str) -> list[str]:
 def describe(name: str) -> DeviceDescription:
     """The aspects include those of the prototypes that have been imported so far."""
     backend = registry.load(name)
-    aspects = frozenset(filter(device_for(backend).has, known_aspects()))
+    aspects = frozenset(filter(platforms.device_for(backend).has, known_aspects()))
     return DeviceDescription(name, backend.traits.hardware, backend.traits.driver, aspects)
 
 
@@ -114,4 +113,4 @@ def session(name: str) -> Iterator[None]:
 
 def poisoned() -> bool:
     """Whether this process can no longer use one of its devices."""
-    return any(backend.poisoned for backend in registry.opened.values())
+    return any(backend.poisoned for backend in platforms.wrapped)

@@ -25,11 +25,12 @@ from syclref.errors import Fault, errc, exception
 from syclref.intrinsics import on_device
 from syclref.lang import ranges
 from syclref.lang.arrays import Array
+from syclref.lang.operators import value_class
 
 __tracebackhide__ = True
 
 
-@ranges.value_class
+@value_class
 class _BufferAccessor(HostArray):
     """After the buffer come, in any order, a mode, properties, and a range followed by an offset."""
 
@@ -86,6 +87,7 @@ class _BufferAccessor(HostArray):
             return Array(self.storage, whole, self.base, None, self.access)
         flat = copy.copy(self)
         vars(flat).pop("_view", None)
+        vars(flat)["_keeper"] = self  # A pointer keeps its host accessor alive.
         flat.shape, flat.offset, flat.pitch = whole, self.base, None
         return flat
 
@@ -105,6 +107,7 @@ class accessor(_BufferAccessor):
         self._is_placeholder = not groups
         if groups:
             self._bind(groups[0])
+            groups[0]._buffers = (*groups[0]._buffers, source)
 
     def is_placeholder(self) -> bool:
         return self._is_placeholder

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -12,28 +13,27 @@ from syclref.sites import calling_site
 
 __tracebackhide__ = True
 
+SYCL_LANGUAGE_VERSION = 202012
+
 # The feature-test value of each extension that has been declared, if it has a macro.
 declared: dict[str, int | None] = {}
 
-# A name stands for all that begin with it.
+# Regular expressions for the names of each part.
 ABSENT = {
-    "images": (
-        *("image", "sampled_image", "unsampled_image", "host_sampled_image", "host_unsampled_image", "sampler"),
-        *("addressing_mode", "filtering_mode", "coordinate_normalization_mode"),
-        *("max_read_image_args", "max_write_image_args", "max_samplers"),
-    ),
-    "streams (a kernel can call print)": ("stream", "endl", "flush", "setprecision", "setw"),
-    "hierarchical kernels": ("parallel_for_work_group", "parallel_for_work_item", "h_item", "private_memory"),
-    "backend interoperability": (
-        *("get_native", "get_backend_info", "make_", "interop_handle", "backend_traits", "backend_input_t"),
-        *("backend_return_t", "set_arg", "preferred_interop_user_sync"),
-    ),
-    "device images": ("device_image",),
-    "C++ allocators": ("usm_allocator", "buffer_allocator", "get_allocator", "use_mutex"),
-    "figures that not every driver gives": (
-        *("vendor_id", "max_clock_frequency", "global_mem_cache", "local_mem_type", "error_correction_support"),
-        *("preferred_vector_width", "native_vector_width", "printf_buffer_size"),
-    ),
+    "images": r"(host_)?((un)?sampled_)?image.*|sampler|(addressing|filtering|coordinate_normalization)_mode"
+    r"|max_(read|write)_image_args|max_samplers",
+    "streams (a kernel can call print)": r"stream(_manipulator)?|endl|flush|setprecision|setw",
+    "hierarchical kernels": r"parallel_for_work_(group|item)|h_item|private_memory",
+    "backend interoperability": r"get_native|get_backend_info|interop_handle|backend_(traits|input_t|return_t)"
+    r"|make_(platform|device|context|queue|event|buffer|kernel(_bundle)?)|set_args?|preferred_interop_user_sync",
+    "device images": r"device_image",
+    "asynchronous work-group copies": r"device_event",
+    "the C++ library's machinery": r"(usm|buffer)_allocator|get_allocator|use_mutex|is_device_copyable(_v)?"
+    r"|is_property(_of)?(_v)?|sycl_category|make_error_code|dynamic_extent",
+    "the figures that not every driver gives": r"vendor_id|max_clock_frequency|global_mem_cache_.*|local_mem_type"
+    r"|error_correction_support|(preferred|native)_vector_width_.*|printf_buffer_size",
+    "what SYCL 2020 deprecates": r"atomic|(default|cpu|gpu|accelerator)_selector|get_count|get_size|has_extension"
+    r"|host_unified_memory|max_constant_(args|buffer_size)|profile",
 }
 
 
@@ -62,7 +62,7 @@ def load_until(found: Callable[[], bool], wanted: str, prefix: str = "sycl_") ->
 
 def missing(owner: str, name: str) -> AttributeError:
     for feature, names in ABSENT.items():
-        if name.startswith(names):
+        if re.fullmatch(names, name):
             message = f"{calling_site()}: syclref does not have {owner}.{name}, which belongs to {feature}"
             return Absent(errc.feature_not_supported, message)
     advice = "; if an extension adds it, import that extension's prototype first"

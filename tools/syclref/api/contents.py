@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,9 @@ from syclref.api import scheduler
 from syclref.api.elements import BYTE
 from syclref.api.ordering import Command, Housekeeping, Past
 from syclref.api.platforms import select
+from syclref.devices import pages
 from syclref.devices.base import Allocation, AllocationKind, Device, Span
+from syclref.errors import errc, exception
 from syclref.ir.types import DType
 from syclref.sites import Site
 
@@ -23,7 +26,10 @@ class Contents:
 
     def __init__(self, shape: tuple[int, ...], dtype: DType, site: Site, host_data: NDArray[Any] | None) -> None:
         self.shape, self.dtype, self.site = shape, dtype, site
-        self.nbytes = int(np.prod(shape, dtype=object)) * dtype.itemsize
+        self.nbytes = prod(shape) * dtype.itemsize
+        if self.nbytes > pages.memory_size():
+            message = f"{site}: a buffer of {self.nbytes:,} bytes is larger than this machine's memory"
+            raise exception(errc.memory_allocation, message)
         self.host_data = host_data
         self.was_written = False
         self._initial = None if host_data is None else np.array(host_data, order="C").reshape(-1).view(BYTE)

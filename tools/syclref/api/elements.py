@@ -13,6 +13,7 @@ from syclref.lang.arrays import library
 
 __tracebackhide__ = True
 
+half = np.float16
 BYTE: DType = np.dtype(np.uint8)
 
 

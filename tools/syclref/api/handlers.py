@@ -43,6 +43,7 @@ class handler(HostObject):
     _events: Sequence[event] = ()
     _accessors: Sequence[accessor] = ()
     _accessed: Sequence[Storage] = ()
+    _buffers: Sequence[object] = ()  # So that a temporary one is written back after the command, not before it.
     _locals: Sequence[Storage] = ()
     _constants: dict[specialization_id, Any] | None = None
     _bundle: kernel_bundle | None = None

@@ -73,6 +73,10 @@ class HostArray(Array):
             with scheduler.lock:
                 self._backend.note_host_access(self.storage, elements, reads=reads, writes=writes, task=task)
 
+    def _element_at(self, flat: int) -> Elements:
+        flat += self.offset or 0
+        return range(flat, flat + 1)
+
     def _elements_of(self, part: Any) -> Elements:
         """Of a view."""
         size = self.storage.dtype.itemsize
@@ -96,15 +100,18 @@ class HostArray(Array):
             flat = 0
             for index, extent, pitch in zip(indices, self.shape, self.pitch or self.shape, strict=True):
                 flat = flat * pitch + index % extent
-            flat += self.offset or 0
-            return part, range(flat, flat + 1), isinstance(part, np.void)
+            return part, self._element_at(flat), isinstance(part, np.void)
         if isinstance(part, np.ndarray) and (part.size == 0 or np.may_share_memory(part, view)):
             return part, self._elements_of(part), True
         offsets = np.ravel(_offsets(view.shape, view.strides, key))
         return part, (self.offset or 0) + offsets // self.storage.dtype.itemsize, isinstance(part, np.void)
 
     def get_on_host(self, key: Any) -> Any:
-        part, elements, is_view = self._select(self._enter(), _numpy_key(key))
+        view = self._enter()
+        if type(key) is int and view.ndim == 1 and 0 <= key < len(view) and view.dtype.names is None:
+            self._note(self._element_at(key), reads=True)
+            return view[key]
+        part, elements, is_view = self._select(view, _numpy_key(key))
         self._note(elements, reads=not is_view)
         return part
 
@@ -112,7 +119,8 @@ class HostArray(Array):
         view, key = self._enter(), _numpy_key(key)
         if self.access == "read":
             raise host_fault(Fault.invalid_access, "the host writes through a read-only accessor")
-        self._note(self._select(view, key)[1], writes=True)
+        is_plain = type(key) is int and len(self.shape) == 1 and 0 <= key < len(view)
+        self._note(self._element_at(key) if is_plain else self._select(view, key)[1], writes=True)
         view[key] = value
 
     def __getitem__(self, key: Any) -> Any:

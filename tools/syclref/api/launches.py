@@ -83,8 +83,10 @@ class KernelLaunch:
         if (self.local_range, dynamic) not in program.vetted:
             self._vet(kernel, attributes, dynamic)
             program.vetted.add((self.local_range, dynamic))
+            signatures.launched[signatures.function_of(kernel)[0].__code__] = signatures.Form(kind, len(global_range))
+        if reducers or given is not NONE:
             form = signatures.Form(kind, len(global_range), tuple(each.outline() for each in reducers), given)
-            signatures.launched[signatures.function_of(kernel)[0].__code__] = form
+            signatures.launched[signatures.function_of(kernel)[0]] = form
         self.fault: Exception | None = None
         own_context = group._queue._context
         for memory in program.global_memories:
@@ -129,7 +131,9 @@ class KernelLaunch:
 
     def _check_annotation(self, kernel: Any) -> None:
         form, dimensions = signatures.annotated_form(kernel), len(self.global_range)
-        if form is not None and (form.kind is not self.kind or form.dimensions not in (0, dimensions)):
+        if form is None or form.kind is LaunchKind.single_task:
+            return
+        if form.kind is not self.kind or form.dimensions not in (0, dimensions):
             expected = f"{form.kind}[{form.dimensions}]" if form.dimensions else form.kind
             raise ill_formed(
                 f"the parameters of kernel '{self.program.name}' are for a launch as {expected}, "
@@ -155,7 +159,7 @@ class KernelLaunch:
 
 def _dynamic_local_bytes(group: handler, program: Program, captured: Sequence[Any]) -> int:
     for memory in program.local_memories:
-        if memory.value(captured) not in group._locals:
+        if memory.value(captured).count and memory.value(captured) not in group._locals:
             raise exception(errc.kernel_argument, f"the local_accessor '{memory.name}' is another command group's")
     return sum(storage.nbytes for storage in group._locals)
 

@@ -6,7 +6,7 @@ them weakly, so a chain that nobody can ask about any more is forgotten.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from weakref import ref
 
 from syclref.sites import Site
@@ -34,6 +34,7 @@ class Past(dict[ref[Chain], int]):
     _tidy_above = 16
 
     def add(self, command: Command) -> None:
+        command.event = None
         self.merge({ref(command.chain): command.index})
         self.merge(command.past)
 
@@ -67,10 +68,11 @@ NOTHING = Past()
 class Command:
     """One submission. `past` holds the other chains that it follows."""
 
-    __slots__ = ("chain", "index", "past", "site")
+    __slots__ = ("chain", "event", "index", "past", "site")
 
     def __init__(self, site: Site, period: Period, after: Past) -> None:
         self.site = site
+        self.event: ref[object] | None = None  # Set while that event is the only way to follow this command.
         self.past = NOTHING
         own = None
         if after:
@@ -92,6 +94,10 @@ class Command:
         if earlier.chain is self.chain:
             return earlier.index <= self.index
         return earlier.awaited or earlier.index <= self.past.get(ref(earlier.chain), 0)
+
+    def alias(self) -> Hashable:
+        is_anonymous = self.event is not None and self.event() is None and self.is_issued()
+        return (self.chain.period, self.site) if is_anonymous else self
 
     def is_ready(self) -> bool:
         return self.chain.issued == self.index - 1 and self.past.is_issued()

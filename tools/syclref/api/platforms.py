@@ -223,13 +223,13 @@ class context(WithProperties):
 
 
 _public_select = public(select)
-_devices: dict[Device, device] = {}
+wrapped: dict[Device, device] = {}
 
 
 def device_for(opened: Device) -> device:
-    if opened not in _devices:
+    if opened not in wrapped:
         made = object.__new__(device)
         made._backend, made._platform = opened, object.__new__(platform)
         made._platform._device, made._platform._default_context = made, context(made)
-        _devices.setdefault(opened, made)
-    return _devices[opened]
+        wrapped.setdefault(opened, made)
+    return wrapped[opened]

@@ -175,6 +175,8 @@ class queue(WithProperties):
             ordered = group._events or group._accessors or (self._in_order and self._last)
             command = Command(group._site, self._period, self._predecessors(group) if ordered else NOTHING)
             made._command, made._queue, self._last = command, self, command
+            if not self._in_order:
+                command.event = ref(made)
             if command.past:
                 self._followed.merge(command.past)
             if group._events:

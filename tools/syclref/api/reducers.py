@@ -11,14 +11,22 @@ from typing import Any
 
 from syclref.errors import Fault, compile_error
 from syclref.intrinsics import atomic, in_range, launch, require
-from syclref.ir.types import AtomicOperation, Storage, memory_order, memory_scope
-from syclref.lang.arrays import Array
+from syclref.ir.types import AtomicOperation, DType, Storage, memory_order, memory_scope
+from syclref.lang.arrays import Array, library
 from syclref.lang.items import item
 from syclref.lang.operators import as_number, value_class
 
 __tracebackhide__ = True
 
 FAN_IN = 64
+
+
+def as_element(dtype: DType, value: Any) -> Any:
+    """A value of its own, never a view of memory."""
+    if dtype.kind != "V":
+        return dtype.type(as_number(value))
+    records = library("records")
+    return records.record_of(dtype, records.converted(dtype, value))
 
 
 @value_class
@@ -37,16 +45,18 @@ class Table:
         self.partials, self.filled = Array(partials, partials.shape), Array(filled, filled.shape)
         self.combiner, self.atomically, self.columns = combiner, atomically, columns
 
+    def combined(self, first: Any, second: Any) -> Any:
+        return self.combiner(as_element(self.partials.dtype, first), as_element(self.partials.dtype, second))
+
     def merge(self, index: int, value: Any) -> None:
         if self.filled[index]:
-            self.partials[index] = self.combiner(self.partials[index], value)
+            self.partials[index] = self.combined(self.partials[index], value)
         else:
             self.partials[index] = value
             self.filled[index] = 1
 
     def contribute(self, column: int, partial: Any) -> None:
-        dtype = self.partials.dtype
-        value = partial if dtype.kind == "V" else dtype.type(as_number(partial))
+        value = as_element(self.partials.dtype, partial)
         if self.atomically is None:
             self.merge(item(launch().dimensions).get_linear_id() * self.columns + column, value)
         else:
@@ -120,12 +130,12 @@ class fold_reduction:
     """A kernel that folds each FAN_IN rows, `stride` apart, into the first. The last pass updates the variables."""
 
     table: Table
-    variables: Array
+    reduction_variable: Array
     rows: int
     stride: int
 
     def __init__(self, table: Table, variables: Array, rows: int, stride: int) -> None:
-        self.table, self.variables, self.rows, self.stride = table, variables, rows, stride
+        self.table, self.reduction_variable, self.rows, self.stride = table, variables, rows, stride
 
     def __call__(self, it: Any) -> None:
         table, step = self.table, self.stride * self.table.columns
@@ -135,4 +145,4 @@ class fold_reduction:
             if table.filled[index]:
                 table.merge(first, table.partials[index])
         if self.stride * FAN_IN >= self.rows and table.filled[first]:
-            self.variables[column] = table.combiner(self.variables[column], table.partials[first])
+            self.reduction_variable[column] = table.combined(self.reduction_variable[column], table.partials[first])

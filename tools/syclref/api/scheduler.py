@@ -41,7 +41,7 @@ class Hold:
     def release(self) -> None:
         with lock:
             self.released = True
-            _issue_deferred()
+            _reconsider()
 
 
 class _Deferred(NamedTuple):
@@ -58,6 +58,7 @@ class _Thread(threading.local):
 this_thread = _Thread()
 _deferred: list[_Deferred] = []
 _issuing = 0  # Above 0 inside a command, where a host task or a finaliser may call back.
+_unsettled = False  # Something that happened inside a command may let deferred ones start.
 _busy: Device | None = None  # One at a time, so that a command may follow another device's.
 
 
@@ -67,6 +68,8 @@ def can_start(command: Command, holds: Sequence[Hold]) -> bool:
 
 def defer(command: Command, device: Device, action: Action, holds: Sequence[Hold]) -> None:
     _deferred.append(_Deferred(command, device, action, holds))
+    if _issuing:
+        _reconsider()
 
 
 def start(command: Command, device: Device, action: Action) -> None:
@@ -78,8 +81,8 @@ def start(command: Command, device: Device, action: Action) -> None:
     except Exception as error:
         faults.keep(error)
     finally:
-        if _deferred:
-            _issue_deferred()
+        if _unsettled:
+            _reconsider()
 
 
 def _issue(command: Command, device: Device, action: Action) -> None:
@@ -96,14 +99,15 @@ def _issue(command: Command, device: Device, action: Action) -> None:
         command.chain.issued = command.index
 
 
-def _issue_deferred() -> None:
-    """The order of submission respects every dependency. Commands may release holds, hence the further rounds."""
-    while _deferred and not _issuing:
-        started = 0
+def _reconsider() -> None:
+    """Start the deferred commands that can. Their order of submission respects every dependency."""
+    global _unsettled
+    _unsettled = bool(_deferred)
+    while _unsettled and not _issuing:
+        _unsettled = False
         try:
             for command, device, action, holds in _deferred:
                 if can_start(command, holds):
-                    started += 1
                     try:
                         _issue(command, device, action)
                     except Exception as error:
@@ -111,8 +115,6 @@ def _issue_deferred() -> None:
         finally:
             _deferred[:] = [entry for entry in _deferred if not entry.command.is_issued()]
             _progress.notify_all()
-        if not started:
-            break
 
 
 def finish_device() -> None:

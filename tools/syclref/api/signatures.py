@@ -28,7 +28,8 @@ class Form(NamedTuple):
     attributes: KernelAttributes = NONE
 
 
-launched: WeakKeyDictionary[CodeType, Form] = WeakKeyDictionary()
+# By code; and by function, for a launch with attributes or reductions, which other closures need not share.
+launched: WeakKeyDictionary[CodeType | FunctionType, Form] = WeakKeyDictionary()
 
 
 def function_of(kernel: Any) -> tuple[FunctionType, int]:
@@ -86,12 +87,13 @@ def annotated_form(kernel: Any) -> Form | None:
 
 
 def form_of(kernel: Callable[..., Any]) -> Form | None:
-    """As it was last launched, else as its annotation or its reqd_work_group_size says."""
-    attributes = attributes_of(kernel)
-    if (known := launched.get(function_of(kernel)[0].__code__)) is not None:
+    """As its annotation says, else as it was launched, else as its reqd_work_group_size implies."""
+    attributes, function = attributes_of(kernel), function_of(kernel)[0]
+    if (known := launched.get(function)) is not None:
         return known._replace(attributes=known.attributes | attributes)
-    sizes = attributes.work_group_size
-    form = annotated_form(kernel) or (sizes and Form(LaunchKind.nd_range, len(sizes)))
+    sizes, form = attributes.work_group_size, annotated_form(kernel)
+    if form is None or not form.dimensions:
+        form = launched.get(function.__code__) or form or (Form(LaunchKind.nd_range, len(sizes)) if sizes else None)
     if not form:
         return None
     return form._replace(dimensions=form.dimensions or len(sizes or (1,)), attributes=attributes)

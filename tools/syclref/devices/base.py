@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from enum import StrEnum, auto
 from typing import Any, NamedTuple, Protocol
 
@@ -84,6 +84,9 @@ class Command(Protocol):
 
     def follows(self, earlier: Any) -> bool:
         """Whether events, accessors, an in-order queue or a wait put it after the other. Takes constant time."""
+
+    def alias(self) -> Hashable:
+        """Equal for commands from one line that nothing can follow, or wait for, one without the other."""
 
 
 class Invocation(NamedTuple):

@@ -14,6 +14,7 @@ from syclref.sites import Site
 BLOCK_BITS = 14
 BLOCK = 1 << BLOCK_BITS
 _WHOLE_BLOCK = (1 << BLOCK) - 1
+_FEW = 8  # Longer lists of commands are searched for those that are alike, so that they stop growing.
 
 # A set of cells, as the bits of an integer for each block that has any. Its cost follows what is touched.
 CellSet: TypeAlias = dict[int, int]
@@ -85,10 +86,11 @@ def _comes_after(command: Command | None, earlier: Command) -> bool:
 class _Uses:
     """The uses of one block in one way. The last two fields spare long runs of commands a search of the first."""
 
-    __slots__ = ("entries", "last_of_all", "union")
+    __slots__ = ("entries", "last_of_all", "tidy_above", "union")
 
     def __init__(self, command: Command) -> None:
         self.entries: list[tuple[Use, int]] = []
+        self.tidy_above = _FEW
         self.union = 0
         self.last_of_all: Command | None = command
 
@@ -115,6 +117,13 @@ class _Uses:
         self.last_of_all = use.command if in_order else None
         self.union = self.union | bits if entries else bits
         entries.append((use, bits))
+        if len(entries) > self.tidy_above:
+            alike: dict[object, tuple[Use, int]] = {}
+            for each, used in entries:
+                first, earlier_bits = alike.get(key := (each.command.alias(), *each[1:]), (each, 0))
+                alike[key] = first, earlier_bits | used
+            self.entries = list(alike.values())
+            self.tidy_above = 2 * len(alike) + _FEW
 
 
 class History:
@@ -122,6 +131,7 @@ class History:
 
     def __init__(self) -> None:
         self._commands: list[Command] = []
+        self._tidy_above = _FEW
         self._uses: dict[tuple[int, Touch], _Uses] = {}
 
     def is_settled(self) -> bool:
@@ -145,6 +155,9 @@ class History:
         if self._commands and _comes_after(use.command, self._commands[-1]):
             self._commands.pop()  # To wait for the new one is to wait for this too.
         self._commands.append(use.command)
+        if len(self._commands) > self._tidy_above:
+            self._commands = list({each.alias(): each for each in self._commands if not each.awaited}.values())
+            self._tidy_above = 2 * len(self._commands) + _FEW
         for block, bits in cells.items():
             uses = self._uses.get((block, use.touch))
             if uses is None:

@@ -178,3 +178,13 @@ def test_a_traceback_has_none_of_our_frames(script, last):
     done = script(f"{UNWAITED}    {last}", device="python")
     files = {line.split('"')[1].rpartition("/")[2] for line in done.stderr.splitlines() if line.startswith("  File")}
     assert files == {"program.py"}
+
+
+def test_each_of_many_forgotten_commands_is_still_a_hazard(q):
+    array = sycl.malloc_shared(np.int32, 100, q)
+    for index in range(99):
+        q.fill(array + index, 1, 1)
+    kept = q.fill(array + 99, 1, 1)
+    kept.wait()
+    assert array[99] == 1
+    assert {fault_of(array.__getitem__, index) for index in range(99)} == {"unsynchronized_access"}

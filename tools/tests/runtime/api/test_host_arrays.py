@@ -87,3 +87,19 @@ def test_a_strided_host_array_is_written_back(q):
     with sycl.buffer(data.T[::2]) as buffer:
         q.copy(np.arange(1, 5, dtype=np.int32), sycl.accessor(buffer))
     assert data.tolist() == [[1, 0, 3], [2, 0, 4]]
+
+
+def test_vectors_are_one_more_axis(q):
+    padded, host = sycl.malloc_shared(sycl.int3, 2, q), np.zeros((2, 4), np.int32)
+    q.fill(padded, sycl.int3(1, 2, 3)).wait()
+    padded[1, 0] = 7
+    assert np.asarray(padded).tolist() == [[1, 2, 3], [7, 2, 3]]
+    with sycl.buffer(sycl.int4, host) as buffer:
+        q.fill(sycl.accessor(buffer, 1, 1), sycl.int4(1, 2, 3, 4))
+    assert host.tolist() == [[0, 0, 0, 0], [1, 2, 3, 4]]
+
+
+def test_temporaries_last_as_long_as_they_are_needed(q):
+    data = np.zeros(2, np.int32)
+    q.submit(lambda h: h.fill(sycl.accessor(sycl.buffer(data), h), 5))
+    assert sycl.host_accessor(sycl.buffer(data)).get_pointer()[1] == 5

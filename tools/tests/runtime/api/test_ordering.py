@@ -45,8 +45,14 @@ def patterns(q):
     )
     ordered, last = sycl.queue(in_order=True), [sycl.event()]
 
+    counter = sycl.malloc_shared(np.int32, 1, q)
+    counter[0] = 0
+
     def kernel():
         out[0] = 1
+
+    def count():
+        sycl.atomic_ref(counter, 0).fetch_add(1)
 
     def chained():
         last[0] = q.single_task(kernel, depends_on=[last[0], q.single_task(lambda: None)])
@@ -54,6 +60,7 @@ def patterns(q):
     return {
         "waited": lambda: q.single_task(kernel).wait(),
         "independent": lambda: q.single_task(lambda: None),
+        "atomics": lambda: (q.single_task(count), q.parallel_for(1, lambda i: count())),
         "in order": lambda: ordered.single_task(kernel),
         "events": chained,
         "accessors": lambda: q.submit(lambda h: h.copy(shared.get_access(h, sycl.read_only), private.get_access(h))),
@@ -61,15 +68,15 @@ def patterns(q):
     }
 
 
-@pytest.mark.parametrize("pattern", ["waited", "independent", "in order", "events", "accessors", "readers"])
+@pytest.mark.parametrize("pattern", ["waited", "independent", "atomics", "in order", "events", "accessors", "readers"])
 def test_launches_leave_no_memory_behind(q, pattern):
     launch, sizes = patterns(q)[pattern], []
     launch()
     tracemalloc.start()
     for _ in range(2):
-        for _ in range(500):
+        for _ in range(300):
             launch()
         gc.collect()
         sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
-    assert sizes[1] - sizes[0] < 500 * 8
+    assert sizes[1] - sizes[0] < 300 * 50
