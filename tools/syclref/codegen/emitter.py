@@ -7,7 +7,7 @@ from math import gcd
 from typing import ClassVar, NamedTuple, TypeAlias
 
 from syclref.codegen.scalars import RULES, convert
-from syclref.codegen.text import STORED_TYPES, TYPES, Writer, literal, suffix
+from syclref.codegen.text import STORED_TYPES, TYPES, Writer, literal
 from syclref.ir.nodes import Block, Body, If, Jump, Loop, Memory, Op, Opcode
 from syclref.ir.types import BOOL, F16, F32, address_space, cells_of
 
@@ -151,16 +151,19 @@ class Emitter(Writer):
         self.do(f"store {stored}, {pointer}, align {alignment}")
 
     def emit_math(self, op: Op) -> str:
+        return self.math(op, [self.value(arg) for arg in op.args])
+
+    def math(self, op: Op, operands: list[str]) -> str:
         """Like NumPy, work on a half as a float. That is exact for all that are exact, except `fma`."""
-        name, operands = op.detail, [self.value(arg) for arg in op.args]
+        name = op.detail
         dtype = F32 if op.type == F16 and name not in ("fabs", "copysign", "fma") else op.type
-        typed = [f"{TYPES[dtype]} {convert(self, operand, op.type, dtype)}" for operand in operands]
+        typed = [f"{self.type_of(dtype)} {convert(self, operand, op.type, dtype)}" for operand in operands]
         if name == "popcount":
-            result = self.call(TYPES[dtype], f"llvm.ctpop.{suffix(dtype)}", typed)
+            result = self.call(self.type_of(dtype), f"llvm.ctpop.{self.suffix_of(dtype)}", typed)
         elif name in EXACT_MATH:
-            result = self.call(TYPES[dtype], f"llvm.{name}.{suffix(dtype)}", typed)
+            result = self.call(self.type_of(dtype), f"llvm.{name}.{self.suffix_of(dtype)}", typed)
         else:
-            result = self.library_math(name, TYPES[dtype], typed)
+            result = self.library_math(name, self.type_of(dtype), typed)
         return convert(self, result, dtype, op.type)
 
     def library_math(self, name: str, result: str, operands: list[str]) -> str:

@@ -39,12 +39,22 @@ class Writer:
     """Instructions go to `lines`. A typed operand is a string such as `i32 %v7`."""
 
     calling_convention = ""
+    lanes = 1  # Above 1, the scalar operations are written on vectors.
 
     def __init__(self) -> None:
         self.lines: list[str] = ["entry:"]
         self.declarations: dict[str, str] = {}  # The module's other lines, by the name that each defines.
         self.block = "entry"
         self._names = 0
+
+    def type_of(self, dtype: DType) -> str:
+        return TYPES[dtype] if self.lanes == 1 else f"<{self.lanes} x {TYPES[dtype]}>"
+
+    def suffix_of(self, dtype: DType) -> str:
+        return suffix(dtype) if self.lanes == 1 else f"v{self.lanes}{suffix(dtype)}"
+
+    def integer(self, number: int, dtype: DType) -> str:
+        return str(number) if self.lanes == 1 else f"splat ({TYPES[dtype]} {number})"
 
     def fresh(self, stem: str) -> str:
         self._names += 1
@@ -82,5 +92,7 @@ class Writer:
 
 
 def _type_of(operand: str) -> str:
+    if operand.startswith("<"):
+        return operand[: operand.index(">") + 1]
     first, second, *_ = operand.split(" ", 2)
     return f"{first} {second}" if second.startswith("addrspace") else first

@@ -25,7 +25,7 @@ def lower(kernel: Kernel, opt: int) -> tuple[str, bytes]:
     from syclref.devices.reference import jit
     from syclref.devices.reference.code import module_of
     from syclref.devices.reference.plan import Plan
-    from syclref.devices.reference.prologue import Variant
+    from syclref.devices.reference.variant import Variant
 
     memories = sum(isinstance(parameter, Memory) for parameter in kernel.parameters)
     variant = Variant(kernel, tuned=opt > 0)

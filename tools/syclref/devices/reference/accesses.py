@@ -8,8 +8,8 @@ from syclref.codegen.scalars import bitcast
 from syclref.codegen.text import TYPES, suffix
 from syclref.devices.reference import context
 from syclref.devices.reference.plan import GLOBAL, LOCAL, PLAIN_WRITE, PRIVATE, SHADOWS_FROM, Kind, Plan
-from syclref.devices.reference.prologue import Variant
 from syclref.devices.reference.steps import StepEmitter
+from syclref.devices.reference.variant import Variant
 from syclref.ir.nodes import ACCESSES, Memory, Op, Opcode
 from syclref.ir.types import AtomicOperation, DType, cells_of, memory_scope
 
@@ -45,14 +45,19 @@ class CheckingEmitter(StepEmitter):
         return self.word(self.plan.offsets[self.plan.array_of[memory]] + 8 * number, "ptr")
 
     def private(self, nbytes: int) -> str:
-        if self.variant.tuned and not self.plan.collectives and nbytes <= _LARGEST_ON_STACK:
-            return self.once(f"alloca [{nbytes} x i8], align 8 ; {self.fresh('array')}")  # It may end in registers.
+        if self.variant.tuned and not self.plan.collectives and nbytes <= _LARGEST_ON_STACK:  # It may end in registers.
+            return self.on_stack(f"[{nbytes * self.variant.lanes + context.STATES_MARGIN} x i8]")
         return self.reserve_each(nbytes)
+
+    def blocks(self, memory: Memory) -> str:
+        return self.pointer(memory, 2) if memory.space is GLOBAL else "null"
 
     def emit_allocate(self, op: Op) -> None:
         if op.detail.space is PRIVATE:
-            operands = [f"ptr {self.states[op.detail]}", "i8 0", f"i64 {cell_count(op.detail)}", "i1 false"]
-            self.call("void", "llvm.memset.p0.i64", operands)
+            size = cell_count(op.detail) * self.variant.lanes
+            self.call(
+                "void", "llvm.memset.p0.i64", [f"ptr {self.states[op.detail]}", "i8 0", f"i64 {size}", "i1 false"]
+            )
 
     def emit_fence(self, op: Op) -> None:
         """Work-items that share memory run on one thread."""
@@ -66,24 +71,46 @@ class CheckingEmitter(StepEmitter):
         super().emit_store(op)
 
     def emit_atomic(self, op: Op) -> str | None:
-        operation, dtype = op.detail.operation, cells_of(op.detail.memory.dtype)[op.detail.cell].dtype
         pointer, alignment = self.address(op)
-        place, llvm_type = f"{pointer}, align {alignment}", TYPES[dtype]
-        old = self.let(f"load {llvm_type}, {place}")
         kind, *on_failure = self.plan.kinds(op)
-        if on_failure:
-            bits = context.bits_type(dtype)
-            found, expected = (bitcast(self, value, dtype, bits) for value in (old, self.value(op.args[1])))
-            with self.when(self.let(f"icmp ne {TYPES[bits]} {found}, {expected}"), rare=False):
-                self.check(op, on_failure[0])
-            with self.when(self.let(f"icmp eq {TYPES[bits]} {found}, {expected}"), rare=False):
-                self.check(op, kind)
-                self.do(f"store {self.typed(op.args[2])}, {place}")
+        if not on_failure:
+            self.check(op, kind)
+            old = self.update(op, pointer, alignment, [self.value(operand) for operand in op.args[1:]])
+            return None if op.detail.operation is AtomicOperation.store else old
+        old, bits = self.let(f"load {TYPES[op.type]}, {pointer}, align {alignment}"), context.bits_type(op.type)
+        found, expected = (bitcast(self, value, op.type, bits) for value in (old, self.value(op.args[1])))
+        with self.when(self.let(f"icmp ne {TYPES[bits]} {found}, {expected}"), rare=False):
+            self.check(op, on_failure[0])
+        with self.when(self.let(f"icmp eq {TYPES[bits]} {found}, {expected}"), rare=False):
+            self.check(op, kind)
+            self.do(f"store {self.typed(op.args[2])}, {pointer}, align {alignment}")
+        return old
+
+    def update(self, op: Op, pointer: str, alignment: int, operands: list[str]) -> str:
+        """Do any atomic but a compare-and-exchange, and give the old value. Only a contended one needs the CPU's help."""
+        operation, dtype = op.detail.operation, cells_of(op.detail.memory.dtype)[op.detail.cell].dtype
+        llvm_type = TYPES[dtype]
+
+        def plainly() -> str:
+            old = self.let(f"load {llvm_type}, {pointer}, align {alignment}")
+            if operands:
+                self.do(
+                    f"store {llvm_type} {self._updated(operation, dtype, old, *operands)}, {pointer}, align {alignment}"
+                )
             return old
-        self.check(op, kind)
-        if kind.writes:
-            self.do(f"store {llvm_type} {self._updated(operation, dtype, old, self.value(op.args[1]))}, {place}")
-        return None if operation is AtomicOperation.store else old
+
+        if op not in self.variant.proof.contended:
+            return plainly()
+        threads = self.word(context.offset_of("threads"))
+        with self.when(self.once(f"icmp eq i64 {threads}, 1"), rare=False):
+            count = self.place(context.offset_of("contended"))
+            before = self.let(f"load i64, ptr {count}")
+            self.do(f"store i64 {self.let(f'add i64 {before}, 1')}, ptr {count}")
+            plainly()
+        with self.when(self.once(f"icmp ne i64 {threads}, 1")):
+            name = _UPDATES[operation]["iu".index(dtype.kind)].removeprefix("llvm.s").removeprefix("llvm.")
+            self.let(f"atomicrmw {name} {pointer}, {llvm_type} {operands[0]} monotonic")
+        return "poison"  # Nothing uses it.
 
     def _updated(self, operation: AtomicOperation, dtype: DType, old: str, operand: str) -> str:
         if operation not in _UPDATES:
@@ -105,7 +132,7 @@ class CheckingEmitter(StepEmitter):
 
     def may_race(self, op: Op) -> bool:
         memory = op.detail.memory
-        if memory.space is PRIVATE or op in self.variant.unraced:
+        if memory.space is PRIVATE or op in self.variant.proof.unraced:
             return False
         return bool(self.plan.watches[self.plan.array_of[memory]].shadows)
 
@@ -118,16 +145,20 @@ class CheckingEmitter(StepEmitter):
             return 0
         if not self.may_race(op):
             return context.UNWRITTEN
-        if op.detail.memory.space is LOCAL or self.variant.independent:
+        if op.detail.memory.space is LOCAL or self.variant.proof.independent:
             return context.UNWRITTEN_SO_FAR_IN_GROUP
         return context.UNWRITTEN_SO_FAR_IN_LAUNCH
 
+    def touch(self, op: Op, kind: Kind, cell: str) -> str:
+        """Check and update the cell's state, and give the access's stamp."""
+        memory, me = op.detail.memory, self.let(f"add i64 {self.now()}, {self.plan.place_number(op, kind)}")
+        numbers = [f"i64 {number}" for number in (cell, self.state_bits(op, kind), self.unwritten_fault(op), me)]
+        self.call("void", "touch", ["ptr %c", f"ptr {self.states[memory]}", f"ptr {self.blocks(memory)}", *numbers])
+        return me
+
     def check(self, op: Op, kind: Kind) -> None:
         memory, cell = op.detail.memory, self.cell(op)
-        me = self.let(f"add i64 {self.now()}, {self.plan.place_number(op, kind)}")
-        blocks = self.pointer(memory, 2) if memory.space is GLOBAL else "null"
-        numbers = [f"i64 {number}" for number in (cell, self.state_bits(op, kind), self.unwritten_fault(op), me)]
-        self.call("void", "touch", ["ptr %c", f"ptr {self.states[memory]}", f"ptr {blocks}", *numbers])
+        me = self.touch(op, kind, cell)
         if not self.may_race(op):
             return
         shadows = self.plan.watches[self.plan.array_of[memory]].shadows

@@ -12,7 +12,7 @@ from syclref.devices import pages
 from syclref.devices.base import AllocationKind, Command
 from syclref.devices.host import HostAllocation, Indices
 from syclref.devices.ordering import BLOCK, CellSet, History, Touch, Use, bits_of
-from syclref.devices.reference.context import WRITTEN
+from syclref.devices.reference.context import STATES_MARGIN, WRITTEN
 from syclref.ir.types import DType
 from syclref.sites import Site
 
@@ -40,11 +40,12 @@ class CheckedAllocation(HostAllocation):
 
     def __init__(self, dtype: DType, shape: tuple[int, ...], kind: AllocationKind, site: Site) -> None:
         super().__init__(dtype, shape, kind, site)
-        self._bytes = pages.zeros(self.cell_count + self.cell_count // BLOCK + 1)
-        self._states, self._blocks = self._bytes[: self.cell_count], self._bytes[self.cell_count :]
+        self._bytes = pages.zeros(self.cell_count + 2 * STATES_MARGIN + self.cell_count // BLOCK + 1)
+        self._states = self._bytes[STATES_MARGIN : STATES_MARGIN + self.cell_count]
+        self._blocks = self._bytes[self.cell_count + 2 * STATES_MARGIN :]
         self._shadows: list[NDArray[np.uint8]] = []
-        states = pages.address_of(self._bytes)
-        self._addresses = [self.address, states, states + self.cell_count]
+        states = pages.address_of(self._bytes) + STATES_MARGIN
+        self._addresses = [self.address, states, states + self.cell_count + STATES_MARGIN]
         self._all_written = False
         self._is_dense = False
         self._last_launch: tuple[Command, Sequence[Usage]] | None = None

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from syclref.devices.reference import jit
 from syclref.devices.reference.accesses import CheckingEmitter
 from syclref.devices.reference.plan import GLOBAL, Plan
-from syclref.devices.reference.prologue import Variant
+from syclref.devices.reference.variant import Variant
 
 
 class Source(NamedTuple):
@@ -38,7 +38,7 @@ def module_of(plan: Plan, variant: Variant) -> Source:
 
         emitter = SynchronizingEmitter(plan, variant)
     elif variant.lanes > 1:
-        from syclref.devices.reference.vectors import VectorEmitter
+        from syclref.devices.reference.tuning.vector_accesses import VectorEmitter
 
         emitter = VectorEmitter(plan, variant)
     text = emitter.text()

@@ -35,6 +35,7 @@ FAILED_CHECK = 6
 SIDE_TABLE_FULL = 7
 
 WRITTEN = 1  # The bit of a cell's state that `ordering.Touch` leaves free.
+STATES_MARGIN = 64  # Vector code may read this far beyond either end of an array of states.
 
 _WORDS = (
     # The work: positions count work-groups, or the work-items of a plain range, in the order in which they run.
@@ -47,6 +48,9 @@ _WORDS = (
     "group_size",
     "run_size",  # how many work-items run together: a sub-group, or the group if sub-groups never meet
     "order",  # -> the local ids in the order in which they run, unless that is their own
+    "end",  # of the work-items that are running now
+    "threads",  # how many share the launch
+    "contended",  # counts the atomics for which threads would contend
     "group",  # the running group, or row of a plain range
     # The code, and its memory.
     "items",

@@ -15,15 +15,15 @@ from typing import TYPE_CHECKING
 from syclref.devices.base import Invocation
 from syclref.devices.reference.allocation import CheckedAllocation
 from syclref.devices.reference.code import Code, compile_variant, optimised
-from syclref.devices.reference.context import SITE_BITS, UNWRITTEN, UNWRITTEN_SO_FAR_IN_LAUNCH
+from syclref.devices.reference.context import SITE_BITS, UNWRITTEN_SO_FAR_IN_LAUNCH
 from syclref.devices.reference.plan import Plan
 from syclref.devices.reference.profiles import LARGEST_WORK_GROUP
-from syclref.devices.reference.prologue import Variant
 from syclref.devices.reference.threads import Team, core_count
+from syclref.devices.reference.variant import Variant
 from syclref.devices.reference.workspace import Geometry, Workspace
 
 if TYPE_CHECKING:
-    from syclref.devices.reference.tuning import Tuner
+    from syclref.devices.reference.tuning.tuner import Tuner
 
 __tracebackhide__ = True
 
@@ -33,7 +33,9 @@ TUNING = 0.02
 TUNING_PER_OPERATION = 0.0002
 WORTH_A_THREAD = 0.0004
 _EMPTY_LAUNCH = 5e-6
-_PATIENCE = 2.0  # with a launch that has read what is not yet written, and has not ended
+_PROOF = 1e-4
+_CONTENDED_ATOMIC = 1e-7
+_PATIENCE = 2.0  # with a launch that has a fault, and goes on in case a better report of it turns up
 
 _QUICK_FUEL = 50_000
 _TUNED_FUEL = 1_000_000
@@ -56,6 +58,7 @@ class Program:
         self.workspaces = [Workspace(plan)]
         self.allowance = TUNING + TUNING_PER_OPERATION * len(plan.operations)  # for running quick code
         self.seconds_per_item = 0.0  # in the last tuned launch
+        self.is_contended = False  # Threads would spend longer on their atomics than they would save.
 
     @cached_property
     def quick(self) -> Code:
@@ -67,7 +70,7 @@ class Program:
 
     @cached_property
     def tuner(self) -> Tuner:
-        from syclref.devices.reference.tuning import Tuner
+        from syclref.devices.reference.tuning.tuner import Tuner
 
         return Tuner(self.plan)
 
@@ -97,7 +100,7 @@ class _Launch:
         self.items = prod(invocation.global_range)
         self.scalars = tuple([scalar.detail.value(captured) for scalar in plan.scalars])
         self.addresses = [
-            allocation.prepare(plan.watches[array].count, self.items)
+            allocation.prepare(plan.watches[array].size, self.items)
             for array, allocation in zip(plan.global_arrays, allocations, strict=True)
         ]
         self.main = self._prepared(program.workspaces[0], _Clock.time)
@@ -133,7 +136,7 @@ class _Launch:
         context = workspace.context
         if context.fault:
             self.suspect_since = self.suspect_since or perf_counter()
-            if context.fault >= UNWRITTEN or perf_counter() - self.suspect_since > _PATIENCE:
+            if perf_counter() - self.suspect_since > _PATIENCE:
                 raise self._report(workspace)
         if not context.request:
             context.fuel = fuel
@@ -160,32 +163,33 @@ class _Launch:
         return 1 if self.program.plan.in_groups else int(self.main.context.piece)
 
     def _run_tuned(self, done: int) -> None:
-        program, main = self.program, self.main
+        program, context = self.program, self.main.context
         program.allowance = 0
-        code, independent = program.tuner.code_for(self.geometry, self.scalars)
-        serve = partial(self._serve, main, _TUNED_FUEL)
-        if main.context.fault and not code.source.has_global_shadows:
-            return
-        if not independent or main.context.fault:
-            main.run(code, done, self.positions, _TUNED_FUEL, serve)
-            return
-        size = self.items // self.positions
-        if not program.seconds_per_item:
+        is_brief = 0 < program.seconds_per_item * self.items < _PROOF
+        code, proof = program.tuner.choose(self.geometry, self.scalars, is_brief=is_brief)
+        if context.fault and (proof.independent or not code.source.has_global_shadows):
+            return  # No race can turn up to explain it.
+        if proof.independent and not program.seconds_per_item:
             sample = min(done + self._whole_vectors(self.positions / 64), self.positions)
-            started = perf_counter()
-            main.run(code, done, sample, _TUNED_FUEL, serve)
-            program.seconds_per_item, done = (perf_counter() - started) / ((sample - done) * size), sample
-        if done < self.positions and not main.context.fault:
-            left = (self.positions - done) * size
-            count = max(
-                1, min(core_count(), self.positions - done, int(left * program.seconds_per_item / WORTH_A_THREAD))
-            )
-            started = perf_counter()
-            if count == 1:
-                main.run(code, done, self.positions, _TUNED_FUEL, serve)
-            else:
-                self._run_on_threads(code, done, count)
-            program.seconds_per_item = (perf_counter() - started) * count / left
+            self._timed(code, done, sample, 1)
+            done = sample
+        if done < self.positions and context.fault <= UNWRITTEN_SO_FAR_IN_LAUNCH:
+            seconds = program.seconds_per_item * self.items * (1 - done / self.positions)
+            count = 1
+            if seconds > 2 * WORTH_A_THREAD and proof.independent and not program.is_contended:
+                count = min(core_count(), self.positions - done, int(seconds / WORTH_A_THREAD))
+            self._timed(code, done, self.positions, count)
+
+    def _timed(self, code: Code, first: int, last: int, threads: int) -> None:
+        program, context = self.program, self.main.context
+        context.contended, started = 0, perf_counter()
+        if threads == 1:
+            self.main.run(code, first, last, _TUNED_FUEL, partial(self._serve, self.main, _TUNED_FUEL))
+        else:
+            self._run_on_threads(code, first, threads)
+        seconds = perf_counter() - started
+        program.seconds_per_item = seconds * threads * self.positions / (self.items * (last - first))
+        program.is_contended = context.contended * _CONTENDED_ATOMIC > seconds
 
     def _whole_vectors(self, positions: float) -> int:
         unit = 1 if self.program.plan.in_groups else 64
@@ -205,6 +209,8 @@ class _Launch:
         workspaces += [Workspace(self.program.plan) for _ in range(count - len(workspaces))]
         for workspace in workspaces[1:count]:
             self._prepared(workspace, _Clock.time)
+        for workspace in workspaces[:count]:
+            workspace.context.threads = count
         size = self._whole_vectors((self.positions - done) / count / _PARTS_PER_THREAD)
         parts = [range(first, min(first + size, self.positions)) for first in range(done, self.positions, size)]
         team = Team(parts, run_part)

@@ -75,7 +75,7 @@ class Watch(NamedTuple):
 
     shadows: dict[Kind, tuple[int, ...]]
     released: int | None
-    count: int
+    size: int
 
 
 class Plan:
@@ -102,6 +102,9 @@ class Plan:
         racing = {array: self._kinds_that_can_race(ops) for array, ops in self.accesses.items()}
         self.synchronizes = self._has_atomics and any(racing.values()) and any(map(_may_synchronize, self.operations))
         self._interleaves = any(ordering_scope(op) < meeting_scope(op) for op in self.collectives)
+        self.sub_groups_meet = any(
+            memory_scope.sub_group in (meeting_scope(op), ordering_scope(op)) for op in self.collectives
+        )
         self.watches = {array: self._watch(array, kinds) for array, kinds in racing.items()}
         self.global_arrays = [array for array in self.accesses if array.space is GLOBAL]
         self.local_arrays = [array for array in self.accesses if array.space is LOCAL]
@@ -176,7 +179,7 @@ class Plan:
             offset += 8
         for array, watch in self.watches.items():
             self.offsets[array] = offset
-            offset += 8 * (SHADOWS_FROM + watch.count)
+            offset += 8 * (SHADOWS_FROM + watch.size)
         self.context_type = np.dtype(
             {
                 "names": [str(number) for number in range(len(self.scalars))],

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from syclref.errors import DeviceUnavailable
@@ -41,7 +42,7 @@ def _are_sub_group_sizes(value: Any) -> bool:
     return type(value) is list and bool(value) and all(_is_between(n, 1, 128) and n.bit_count() == 1 for n in value)
 
 
-_RULES = {
+_RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
     "description": (lambda value: type(value) is str, "a string"),
     "sub_group_sizes": (_are_sub_group_sizes, "a list of powers of two up to 128, such as [32, 16]"),
     "max_work_group_size": (

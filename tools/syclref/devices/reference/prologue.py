@@ -5,27 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from math import prod
-from typing import NamedTuple
 
 from syclref.codegen.emitter import Emitter
 from syclref.codegen.text import TYPES
 from syclref.devices.reference.context import offset_of
 from syclref.devices.reference.plan import Plan
-from syclref.ir.nodes import Kernel, Op, Opcode, walk
+from syclref.devices.reference.variant import Variant
+from syclref.ir.nodes import Op, Opcode, walk
 from syclref.ir.types import LaunchKind, Query
 
 _CACHE_LINE = 64
-
-
-class Variant(NamedTuple):
-    """One way to compile a kernel. The defaults give the quick one, which assumes nothing and can be replaced."""
-
-    kernel: Kernel
-    tuned: bool = False
-    local_range: tuple[int, ...] | None = None
-    unraced: frozenset[Op] = frozenset()  # accesses that are known not to race
-    independent: bool = False  # No two work-groups touch a cell that either writes.
-    lanes: int = 1
 
 
 class ItemEmitter(Emitter):
@@ -36,9 +25,11 @@ class ItemEmitter(Emitter):
         self.plan, self.variant, self.launch = plan, variant, variant.kernel.launch
         self.operations = [node for node in walk(variant.kernel.body) if isinstance(node, Op)]
         self.item = "%item" if self.launch.kind is LaunchKind.nd_range or not plan.in_groups else "0"
-        self.frame_bytes = 0
+        self.frame_bytes = _CACHE_LINE
         # Work-items that never wait for each other can all use one frame.
-        self.frame_count = prod(variant.local_range or [self.launch.max_work_group_size]) if plan.collectives else 1
+        self.frame_count = (
+            prod(variant.local_range or [self.launch.max_work_group_size]) if plan.collectives else variant.lanes
+        )
         self.frame_number = "%item" if plan.collectives else "0"
         self._entry: list[str] = self.lines
         self._known: dict[str, str] = {}
@@ -52,8 +43,21 @@ class ItemEmitter(Emitter):
         name = self._known.get(instruction)
         if name is None:
             name = self._known[instruction] = self.fresh("%v")
-            self._entry.append(f"  {name} = {instruction}")
+            self.at_entry(f"{name} = {instruction}")
         return name
+
+    @contextmanager
+    def in_entry(self) -> Iterator[None]:
+        lines, self.lines = self.lines, self._entry
+        yield
+        self.lines = lines
+
+    def at_entry(self, instruction: str) -> None:
+        self._entry.append("  " + instruction)
+
+    def on_stack(self, llvm_type: str) -> str:
+        with self.in_entry():
+            return self.let(f"alloca {llvm_type}, align 64")
 
     def place(self, offset: int) -> str:
         return self.once(f"getelementptr i8, ptr %c, i64 {offset}")

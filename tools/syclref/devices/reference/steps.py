@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from syclref.codegen.scalars import bitcast
-from syclref.codegen.text import TYPES
+from syclref.codegen.text import STORED_TYPES, TYPES
 from syclref.devices.reference import context
 from syclref.devices.reference.liveness import kept_values, loops_with_collectives
 from syclref.devices.reference.plan import Plan, meeting_scope, ordering_scope
-from syclref.devices.reference.prologue import ItemEmitter, Variant
-from syclref.ir.nodes import Loop, Op, Opcode, walk
+from syclref.devices.reference.prologue import ItemEmitter
+from syclref.devices.reference.variant import Variant
+from syclref.ir.nodes import Body, Loop, Op, Opcode, walk
 from syclref.ir.types import DType, memory_scope
 
 STEP = "i64 @step(ptr %c, ptr noalias %frames, ptr %fuel, i64 %point, i64 %item)"
@@ -29,8 +30,7 @@ class StepEmitter(ItemEmitter):
 
     def text(self) -> str:
         self.begin()
-        if self.body(self.variant.kernel.body):
-            self.do(f"ret i64 {context.FINISHED}")
+        self.work_item(self.variant.kernel.body)
         dispatch = []
         for point, label in self.resumes.items():  # A `switch` would take LLVM's quick selector off its quick path.
             test, otherwise = self.fresh("%v"), self.fresh("not")
@@ -47,6 +47,10 @@ class StepEmitter(ItemEmitter):
             self._exchanges[scope] = self.reserve(16 * self.frame_count), turn
             self.do(f"store i64 0, ptr {turn}")
 
+    def work_item(self, body: Body) -> None:
+        if self.body(body):
+            self.do(f"ret i64 {context.FINISHED}")
+
     def define(self, op: Op, name: str) -> None:
         if op in self.kept:
             self._slots[op] = self.reserve_each(op.type.itemsize)
@@ -59,13 +63,16 @@ class StepEmitter(ItemEmitter):
 
     def loop(self, node: Loop) -> None:
         if node not in self._counted:
-            return super().loop(node)
+            return self.repeat(node)
         start = self.let(f"mul i64 {self.iterations()}, {_ODD_MULTIPLIER}")
         self._counters.append(self.reserve_each(8))
         self.do(f"store i64 {start}, ptr {self._counters[-1]}")
-        super().loop(node)
+        self.repeat(node)
         self._counters.pop()
         return None
+
+    def repeat(self, node: Loop) -> None:
+        super().loop(node)
 
     def iterations(self) -> str:
         return self.let(f"load i64, ptr {self._counters[-1]}") if self._counters else "0"
@@ -120,21 +127,28 @@ class StepEmitter(ItemEmitter):
         other = self.let(f"xor i64 {self.let(f'load i64, ptr {turn}')}, {self.frame_count}")
         self.do(f"store i64 {other}, ptr {turn}")
         row = self.let(f"getelementptr i64, ptr {rows}, i64 {other}")
-        self.do(f"store {self.typed(op.args[0])}, ptr {self.let(f'getelementptr i64, ptr {row}, i64 %item')}")
+        self.offer(op.args[0], self.posted(row, "%item", op.args[0].type))
         self.wait(op)
         return self.let(f"getelementptr i64, ptr {rows}, i64 {self.let(f'load i64, ptr {turn}')}")
 
-    def _posted(self, row: str, item: str, dtype: DType) -> str:
-        return self.let(f"load {TYPES[dtype]}, ptr {self.let(f'getelementptr i64, ptr {row}, i64 {item}')}")
+    def offer(self, value: Op, place: str) -> None:
+        self.do(f"store {self.typed(value)}, ptr {place}")
+
+    def posted(self, row: str, item: str, dtype: DType) -> str:
+        return self.let(f"getelementptr {STORED_TYPES[dtype]}, ptr {row}, i64 {item}")
+
+    def first_to_meet(self, op: Op) -> str:
+        return self.sub_group_start() if meeting_scope(op) is memory_scope.sub_group else "0"
 
     def emit_shuffle(self, op: Op) -> str:
         row = self.exchange(op)
-        return self._posted(row, self.let(f"add i64 {self.sub_group_start()}, {self.value(op.args[1])}"), op.type)
+        item = self.let(f"add i64 {self.sub_group_start()}, {self.value(op.args[1])}")
+        return self.let(f"load {TYPES[op.type]}, ptr {self.posted(row, item, op.type)}")
 
     def emit_uniform(self, op: Op) -> None:
         row, dtype = self.exchange(op), op.args[0].type
-        first = self.sub_group_start() if meeting_scope(op) is memory_scope.sub_group else "0"
-        values = [self._posted(row, item, dtype) for item in (first, "%item")]
+        places = [self.posted(row, item, dtype) for item in (self.first_to_meet(op), "%item")]
+        values = [self.let(f"load {TYPES[dtype]}, ptr {place}") for place in places]
         bits = context.bits_type(dtype)
         theirs, mine = (bitcast(self, value, dtype, bits) for value in values)
         with self.when(self.let(f"icmp ne {TYPES[bits]} {theirs}, {mine}"), leaves=True):

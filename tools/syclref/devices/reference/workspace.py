@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from syclref.devices import pages
 from syclref.devices.reference.code import Code
-from syclref.devices.reference.context import SITE_BITS, Context
-from syclref.devices.reference.plan import Plan, meeting_scope, ordering_scope
-from syclref.ir.types import cells_of, memory_scope
+from syclref.devices.reference.context import SITE_BITS, STATES_MARGIN, Context
+from syclref.devices.reference.plan import Plan
+from syclref.ir.types import cells_of
 
 _HEAVY_USE = np.r_[1 << 20 : (1 << 20) + 8, -(1 << 20) - 8 : -(1 << 20)]  # words of the side table
 
@@ -78,7 +78,7 @@ class Workspace:
             self._pass(self.plan.offsets[array], addresses)
         context = self.context
         context.launch_start = context.time = time
-        context.fault = 0
+        context.fault, context.threads = 0, 1
 
     def _pass(self, offset: int, addresses: Sequence[int]) -> None:
         words = self._words
@@ -120,10 +120,7 @@ class Workspace:
         context.tick = 1 << (size - 1).bit_length() + SITE_BITS
         context.item_mask = context.tick - (1 << SITE_BITS)
         context.sub_group_mask = context.item_mask & -plan.sub_group_size << SITE_BITS
-        sub_groups_meet = any(
-            memory_scope.sub_group in (meeting_scope(op), ordering_scope(op)) for op in plan.collectives
-        )
-        context.run_size = plan.sub_group_size if sub_groups_meet else size
+        context.run_size = plan.sub_group_size if plan.sub_groups_meet else size
         context.sub_group_barriers = self.room("barriers", 8 * size)
         self._arrange_local_memory(geometry)
         if plan.profile.seed is not None:
@@ -133,11 +130,11 @@ class Workspace:
         plan, arrays = self.plan, self.plan.local_arrays
         counts = [prod(shape) for shape in geometry.local_shapes]
         cells = [count * len(cells_of(array.dtype)) for array, count in zip(arrays, counts, strict=True)]
-        states = self.context.local_states = self.room("states", sum(cells))
+        states = self.context.local_states = self.room("states", sum(cells) + 2 * STATES_MARGIN) + STATES_MARGIN
         self.context.local_states_size = sum(cells)
         for number, array in enumerate(arrays):
             data = self.room(f"local {number}", counts[number] * array.dtype.itemsize)
-            shadows = [self.room(f"shadow {number} {n}", 8 * cells[number]) for n in range(plan.watches[array].count)]
+            shadows = [self.room(f"shadow {number} {n}", 8 * cells[number]) for n in range(plan.watches[array].size)]
             self._pass(plan.offsets[array], [data, states + sum(cells[:number]), 0, *shadows])
 
     def _shuffle(self, seed: int) -> None:

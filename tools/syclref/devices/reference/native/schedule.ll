@@ -29,6 +29,7 @@ define internal void @release_gil(ptr %c) {
 define internal i64 @advance(ptr %c, i64 %token, i64 %first, i64 %last, i64 %expected) {
   %items = load ptr, ptr %c.items
   %point = and i64 %token, $POINT_MASK
+  store i64 %last, ptr %c.end
   %next = call i64 %items(ptr %c, i64 %point, i64 %first, i64 %last, i64 %expected)
   %stopped = icmp eq i64 %next, $STOPPED
   br i1 %stopped, label %stop, label %look

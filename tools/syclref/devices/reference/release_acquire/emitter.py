@@ -5,7 +5,7 @@ from __future__ import annotations
 from syclref.devices.reference import context
 from syclref.devices.reference.accesses import CheckingEmitter
 from syclref.devices.reference.plan import LOCAL, PLAIN_WRITE, PRIVATE, Kind, Plan, ordering_scope
-from syclref.devices.reference.prologue import Variant
+from syclref.devices.reference.variant import Variant
 from syclref.ir.nodes import Memory, Op, Opcode
 from syclref.ir.types import AtomicOperation, memory_order, memory_scope
 

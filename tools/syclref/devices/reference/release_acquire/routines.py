@@ -6,6 +6,7 @@ A release and an acquire meet at the narrower of their scopes, so knowledge is p
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from syclref.devices.reference.context import SITE_BITS
@@ -137,7 +138,7 @@ def depart(table: Table, item: int, scope: int) -> None:
     table[_record(item) + KNOWN] = table[_pool(table, item, scope)]
 
 
-EXPORTED = (
+EXPORTED: tuple[Callable[..., Any], ...] = (
     *(begin, race_with, race_with_any, remember_in_list, forget),
     *(atomic_read, atomic_write, acquire_fence, release_fence, arrive, depart),
 )

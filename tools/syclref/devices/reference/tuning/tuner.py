@@ -1,0 +1,118 @@
+"""Chooses, and keeps, the tuned code for each launch of a kernel."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from math import prod
+from typing import Any
+
+from syclref.devices.reference import jit
+from syclref.devices.reference.code import Code, compile_variant
+from syclref.devices.reference.plan import Plan
+from syclref.devices.reference.tuning.indices import Basis, Indices
+from syclref.devices.reference.tuning.lanes import can_run_in_lockstep
+from syclref.devices.reference.tuning.proofs import Prover
+from syclref.devices.reference.variant import Proof, Variant
+from syclref.devices.reference.workspace import Geometry
+from syclref.ir.clone import clone
+from syclref.ir.dead_code import remove_dead_code
+from syclref.ir.intervals import Interval
+from syclref.ir.nodes import Op
+from syclref.ir.ranges import Ranges, query_bounds
+from syclref.ir.types import I64, Query
+
+_MODEST = 2**31 - 1  # Products and sums of a few such numbers cannot overflow, so they need no checks.
+_FEWEST_LANES = 4
+_MOST_PROOFS = 256
+
+
+def _native_lanes() -> int:
+    features = jit.host_features()
+    return 16 if "avx512bw" in features else 8 if "avx2" in features else 4
+
+
+class _Specialisation:
+    """The kernel, simplified for one local range and for the knowledge of which numbers are modest."""
+
+    def __init__(self, plan: Plan, local_range: tuple[int, ...] | None, modest: list[Op], largest_range: int) -> None:
+        self.plan, self.local_range = plan, local_range
+        self.kernel = clone(plan.kernel)
+        any_group = query_bounds(
+            self.kernel.launch._replace(max_work_group_size=prod(local_range or ())), largest_range
+        )
+
+        def bounds(query: Query, dimension: int) -> Interval:
+            if local_range and query in (Query.local_id, Query.local_range):
+                size = local_range[dimension]
+                return (0, size - 1) if query is Query.local_id else (size, size)
+            if query in (Query.sub_group_local_id, Query.sub_group_max_local_range):
+                size = plan.sub_group_size
+                return (0, size - 1) if query is Query.sub_group_local_id else (size, size)
+            return any_group(query, dimension)
+
+        self.ranges = Ranges(self.kernel, bounds, dict.fromkeys(modest, (0, _MODEST)))
+        self.ranges.simplify()
+        remove_dead_code(self.kernel)
+        self.prover = Prover(plan, self.kernel)
+        self.allows_lockstep = can_run_in_lockstep(self.kernel)
+        self.consulted: list[int] = []  # the positions of the scalars that proofs depend on
+        self.choices: dict[Hashable, tuple[Code, Proof]] = {}
+        self.codes: dict[Variant, Code] = {}
+
+    def key(self, geometry: Geometry, scalars: tuple[Any, ...]) -> Hashable:
+        return geometry.global_range, *[scalars[position] for position in self.consulted]
+
+    def prove(self, geometry: Geometry, scalars: tuple[Any, ...]) -> Proof:
+        arguments = dict(zip(self.plan.scalars, scalars, strict=True))
+        bases = [
+            Indices(self.ranges, self.prover.situations, geometry, self.plan.sub_group_size, arguments, basis)
+            for basis in (Basis if self.local_range else [Basis.global_ids])
+        ]
+        proof = self.prover.prove(bases)
+        consulted = {self.plan.scalars.index(scalar) for basis in bases for scalar in basis.consulted}
+        if not consulted.issubset(self.consulted) or len(self.choices) > _MOST_PROOFS:
+            self.consulted = sorted(consulted.union(self.consulted))
+            self.choices.clear()
+        return proof
+
+    def code(self, geometry: Geometry, proof: Proof) -> Code:
+        lanes = self._lanes(geometry) if proof.lockstep and self.allows_lockstep else 1
+        variant = Variant(self.kernel, True, self.local_range, proof, lanes)
+        if variant not in self.codes:
+            self.codes[variant] = compile_variant(self.plan, variant)
+        return self.codes[variant]
+
+    def _lanes(self, geometry: Geometry) -> int:
+        """A vector lies within one row of the range, and within one sub-group if sub-groups meet."""
+        plan, lanes = self.plan, _native_lanes()
+        if plan.profile.seed is not None or (plan.in_groups and not self.local_range):
+            return 1
+        if self.local_range:
+            lanes = min(lanes, self.local_range[-1] & -self.local_range[-1])
+            lanes = min(lanes, plan.sub_group_size) if plan.sub_groups_meet else lanes
+        return lanes if min(lanes, geometry.global_range[-1]) >= _FEWEST_LANES else 1
+
+
+class Tuner:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._integers = [position for position, scalar in enumerate(plan.scalars) if scalar.type == I64]
+        self._specialisations: dict[Hashable, _Specialisation] = {}
+
+    def choose(self, geometry: Geometry, scalars: tuple[Any, ...], *, is_brief: bool) -> tuple[Code, Proof]:
+        """A launch that `is_brief` would take less time than a new proof."""
+        modest = tuple([position for position in self._integers if 0 <= scalars[position] <= _MODEST])
+        largest_range = _MODEST if max(geometry.global_range) <= _MODEST else 2**63 - 1
+        key = geometry.local_range, modest, largest_range
+        special = self._specialisations.get(key)
+        if special is None:
+            arguments = [self._plan.scalars[position] for position in modest]
+            special = _Specialisation(self._plan, geometry.local_range, arguments, largest_range)
+            self._specialisations[key] = special
+        if choice := special.choices.get(special.key(geometry, scalars)):
+            return choice
+        if is_brief and special.choices:
+            return special.code(geometry, Proof()), Proof()
+        proof = special.prove(geometry, scalars)
+        choice = special.choices[special.key(geometry, scalars)] = special.code(geometry, proof), proof
+        return choice
