@@ -8,12 +8,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from syclspec.readers.asciidoc.inline import HEADER, parse_steps, substitute
-from syclspec.readers.asciidoc.inline.marks import SWALLOWED_NEWLINE
+from syclspec.readers.asciidoc.inline.marks import SWALLOWED_NEWLINE, unmarked
 from syclspec.readers.asciidoc.inline.passthroughs import mark_html
 from syclspec.readers.asciidoc.inline.replacements import break_marked_lines
 
 MAX_VALUE_LENGTH = 100_000
 MAX_EXPANSION = 20_000_000
+_MAX_SETTING_LENGTH = 500
 
 _REFERENCE = re.compile(r"(\\)?\{(\w[\w-]*+|(set|counter2?):[^{}\\\n]++)(\\)?\}")
 _NUMBER = re.compile(r"\s*+[+-]?[0-9]{1,9}")
@@ -142,6 +143,11 @@ class Attributes:
             return ""
         count = self.count(name.lower(), value or "1")
         return count if verb == "counter" else ""
+
+
+def setting(values: Mapping[str, str], name: str, default: str = "") -> str:
+    """An attribute that steers the output, such as `table-caption`. It is cut short, since each use repeats it."""
+    return unmarked(values[name][:_MAX_SETTING_LENGTH]) if name in values else default
 
 
 def whole_number(text: str, default: int = 0) -> int:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from syclspec.model import Anchor, Comment, Line, Position, Problem
-from syclspec.readers.asciidoc.attributes import Attributes, TooLarge
+from syclspec.readers.asciidoc.attributes import Attributes, TooLarge, setting
 from syclspec.readers.asciidoc.inline import NORMAL, Steps, substitute
 from syclspec.readers.asciidoc.inline.marks import Kind, escape, find_marks, marks_of, prose, unmarked
 from syclspec.readers.asciidoc.tree import Meta, Target, Text
@@ -86,8 +86,8 @@ class Context:
         if meta.title is None:
             return meta
         caption = meta.attributes.get("caption")
-        if caption is None and (word := self.attributes.values.get(f"{kind}-caption")):
-            caption = f"{unmarked(word)} {self.attributes.count(f'{kind}-number')}. "
+        if caption is None and (word := setting(self.attributes.values, f"{kind}-caption")):
+            caption = f"{word} {self.attributes.count(f'{kind}-number')}. "
         return replace(meta, caption=caption or "")
 
     def _substitute(self, position: Position, source: str, steps: Steps) -> str:

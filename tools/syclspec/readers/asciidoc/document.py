@@ -21,7 +21,7 @@ def to_document(links: Links) -> model.Document:
 
 
 def requirement_id(block: ast.Block) -> str | None:
-    return block.meta.id if "requirement" in block.meta.roles else None
+    return block.meta.id if "requirement" in block.meta.roles and not isinstance(block, ast.Heading) else None
 
 
 def example_id(block: ast.Block) -> str | None:
@@ -162,7 +162,9 @@ class _Builder:
         if name := requirement_id(block):
             self._requirements.append(model.Requirement(block.meta.ids[-1].position, name, _text_of(content)))
         else:
-            self._report(block.position, "bad-markup", "a requirement needs an id; mark it [#NAME.requirement]")
+            self._report(
+                block.position, "bad-markup", "a requirement is a block with an id, marked [#NAME.requirement]"
+            )
 
     def _report(self, position: Position, rule: str, message: str) -> None:
         self._problems.append(model.Problem(position, rule, message))

@@ -7,11 +7,12 @@ from dataclasses import replace
 from functools import lru_cache
 
 from syclspec.model import Anchor, Line
+from syclspec.readers.asciidoc.attributes import setting
 from syclspec.readers.asciidoc.context import Context
 from syclspec.readers.asciidoc.cursor import Cursor
 from syclspec.readers.asciidoc.inline import HEADER
 from syclspec.readers.asciidoc.inline.macros import ID
-from syclspec.readers.asciidoc.inline.marks import escape, unmarked
+from syclspec.readers.asciidoc.inline.marks import escape
 from syclspec.readers.asciidoc.metadata import read_entry_or_comment
 from syclspec.readers.asciidoc.tree import Heading, Meta, Paragraph, Target, Text
 
@@ -122,8 +123,8 @@ class Headings:
 
     def _automatic_id(self, title: Text) -> str:
         values = self._context.attributes.values
-        separator = unmarked(values.get("idseparator", "_"))[:1]
-        name = stem = _slug(unmarked(values.get("idprefix", "_")), _id_words(title), separator)
+        separator = setting(values, "idseparator", "_")[:1]
+        name = stem = _slug(setting(values, "idprefix", "_"), _id_words(title), separator)
         while name in self._context.targets:
             self._last_id[stem] += 1
             name = f"{stem}{separator}{self._last_id[stem] + 1}"
@@ -152,7 +153,7 @@ class Headings:
         values = self._context.attributes.values
         is_chapter = level == 1 and values.get("doctype") == "book"
         kind = "appendix" if number.isalpha() else "chapter" if is_chapter else "section"
-        return f"{unmarked(values.get(f'{kind}-refsig', ''))} {number}".strip()
+        return f"{setting(values, f'{kind}-refsig')} {number}".strip()
 
 
 def github_ids(headings: Iterable[Heading], targets: Mapping[str, Target]) -> dict[str, Target]:

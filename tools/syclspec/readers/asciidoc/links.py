@@ -9,12 +9,15 @@ from posixpath import join
 from urllib.parse import unquote
 
 from syclspec.model import Position
+from syclspec.readers.asciidoc.attributes import setting
 from syclspec.readers.asciidoc.inline.marks import unmarked
 from syclspec.readers.asciidoc.preprocessor import URL
 from syclspec.readers.asciidoc.tree import Heading, Target, Text, Tree
 from syclspec.readers.source import Refused
 
 _SUFFIXES = (".adoc", ".asciidoc")
+# Each cross reference repeats its label.
+_MAX_LABEL_LENGTH = 1_000
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -60,7 +63,7 @@ class Links:
 
     def image(self, written: str) -> str:
         """The URL, or the file relative to the document. A chapter may name it as seen from its book."""
-        file = written if is_external(written) else join(unmarked(self.tree.attributes.get("imagesdir", "")), written)
+        file = written if is_external(written) else join(setting(self.tree.attributes, "imagesdir"), written)
         if self.book and not is_external(file) and os.access(in_book := self.book.path.parent / file, os.F_OK):
             return Path(os.path.relpath(in_book, self.tree.path.parent)).as_posix()
         return file
@@ -78,13 +81,19 @@ class Links:
             target = tree.targets.get(to.anchor or "") or tree.aliases.get(to.anchor or "")
         if target:
             return self._label_of(target)
-        return f"[{to.anchor}]" if to.anchor else tree.title.text if tree.title else tree.path.stem
+        return (
+            f"[{to.anchor}]"
+            if to.anchor
+            else tree.title.text.plain[:_MAX_LABEL_LENGTH]
+            if tree.title
+            else tree.path.stem
+        )
 
     def numbered(self, heading: Heading) -> str:
         """What goes before a heading's text. A chapter's sections have the numbers that they have in its book."""
         number = self._numbers_in_book.get(heading.position, heading.number)
         if number and heading.meta.style == "appendix":
-            word = unmarked(self.tree.attributes.get("appendix-caption", ""))
+            word = setting(self.tree.attributes, "appendix-caption")
             return f"{word} {number}: " if word else f"{number}. "
         return f"{number}. " if number else ""
 
@@ -95,12 +104,14 @@ class Links:
     def _label_of(self, target: Target) -> Text | str:
         in_book = self.book and self.book.targets.get(target.id)
         short = in_book.short if in_book and in_book.position == target.position else target.short
+        label = target.label if target.label and len(target.label.source) <= _MAX_LABEL_LENGTH else None
+        short = short[:_MAX_LABEL_LENGTH]
         style = self.tree.attributes.get("xrefstyle")
         if short and style == "short":
             return short
-        if short and style == "full" and target.label:
-            return f"{short}, \u201c{target.label.plain}\u201d"
-        return target.label or f"[{target.id}]"
+        if short and style == "full" and label:
+            return f"{short}, \u201c{label.plain}\u201d"
+        return label or f"[{target.id[:_MAX_LABEL_LENGTH]}]"
 
     def _target(self, name: str) -> Target | None:
         if (

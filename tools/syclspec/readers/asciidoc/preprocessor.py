@@ -14,11 +14,13 @@ from syclspec.readers.asciidoc.context import Context, LimitExceeded
 from syclspec.readers.asciidoc.selection import MissingTag, select
 from syclspec.readers.source import MAX_BYTES, MAX_NESTING, Refused
 
+MAX_LINES = 1_000_000
 MAX_INCLUDES = 2_000
-MAX_REPEATED_LINES = 200_000
 NOT_INCLUDED = "Not included: "
 URL = re.compile(r"[a-zA-Z][a-zA-Z0-9.+-]+:")
 
+# A repeated include costs its author nothing, so it counts for more, and a small input is refused quickly.
+_REPEAT_WEIGHT = 10
 _ASCIIDOC_SUFFIXES = frozenset({".adoc", ".asciidoc", ".asc", ".ad", ".txt"})
 _REFERENCE = re.compile(r"\{[\w-]+\}")
 _DIRECTIVE = re.compile(r"\\?(?:(ifdef|ifndef|ifeval|endif)::([^\s\[]*+)|(include)::([^\s\[][^\[]*+))\[(.*)\]")
@@ -37,6 +39,8 @@ class _File:
 
 
 def lines_of(path: Path, source: str) -> list[Line]:
+    if source.count("\n") > MAX_LINES:
+        raise Refused(f"it is over the limit of {MAX_LINES:,} lines")
     texts = map(str.rstrip, source.removesuffix("\n").split("\n"), repeat(" \t\f\v"))
     return list(map(Line, map(Position, repeat(path), count(1)), texts))
 
@@ -60,7 +64,7 @@ class Preprocessor:
         self._load = load
         self._files = [_File(path.resolve(), _parts(self._load(path)))]
         self._conditions: list[tuple[Line, str, bool]] = []
-        self._includes = self._repeated_lines = self._size = 0
+        self._includes = self._lines = self._size = 0
 
     def more(self, in_comment: bool) -> list[Line]:
         while self._files:
@@ -142,16 +146,16 @@ class Preprocessor:
             raise Refused(f"the attribute {{{name}}} is not defined; set it in [tool.syclspec.asciidoc-attributes]")
         if URL.match(target):
             raise Refused("only files are included, never a URL")
-        repeated = path in context.includes
+        weight = _REPEAT_WEIGHT if path in context.includes and _is_asciidoc(path) else 1
         if path.is_relative_to(context.root):
             context.includes[path] = None
         lines = self._load(path)
-        self._repeated_lines += len(lines) * repeated
+        self._lines += len(lines) * weight
         self._size += sum([len(line.text) for line in lines]) + len(lines)
         if self._size > MAX_BYTES:
             raise LimitExceeded(line.position, f"includes add over the limit of {MAX_BYTES // 1_000_000} MB")
-        if self._repeated_lines > MAX_REPEATED_LINES:
-            raise LimitExceeded(line.position, f"includes repeat over the limit of {MAX_REPEATED_LINES:,} lines")
+        if self._lines > MAX_LINES:
+            raise LimitExceeded(line.position, f"includes add over the limit of {MAX_LINES:,} lines")
         return lines
 
     def _open(self, line: Line, path: Path, lines: list[Line], options: Mapping[str, str]) -> None:

@@ -3,7 +3,7 @@
 import re
 
 from syclspec.model import Line, Position
-from syclspec.readers.asciidoc.attributes import whole_number
+from syclspec.readers.asciidoc.attributes import setting, whole_number
 from syclspec.readers.asciidoc.context import Context
 from syclspec.readers.asciidoc.inline import VERBATIM, parse_steps
 from syclspec.readers.asciidoc.inline.marks import START, SWALLOWED_NEWLINE, unmarked
@@ -23,7 +23,7 @@ def verbatim(context: Context, position: Position, meta: Meta, lines: list[Line]
     language = None
     if kind == "source" or (kind == "listing" and not meta.style):
         written = meta.attributes.get("language") or meta.attributes.get("2")
-        language = written or unmarked(context.attributes.values.get("source-language", "")) or None
+        language = written or setting(context.attributes.values, "source-language") or None
     lines = _trimmed(lines)
     if "indent" in meta.attributes:
         lines = reindent(lines, whole_number(meta.attributes["indent"]))

@@ -160,6 +160,8 @@ class BlockRenderer:
         return nodes.definition_list_item("", *terms, nodes.definition("", *self._blocks(item.blocks)))
 
     def _table(self, block: ast.Table) -> nodes.Element:
+        if not block.rows:
+            return self._title(nodes.paragraph(), block) if block.meta.title else nodes.container()
         attributes = block.meta.attributes
         table = nodes.table(classes=["adoc-table", "colwidths-given" if all(block.widths) else "colwidths-auto"])
         table["classes"] += role_classes(

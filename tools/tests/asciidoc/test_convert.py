@@ -1,0 +1,134 @@
+"""`syclspec convert` writes reST that renders as the AsciiDoc does, and replaces nothing unasked."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+from outline import SAMPLE, asciidoc_files, copy_of_corpus, read_site
+from syclspec.convert import to_rst
+from syclspec.readers import read_document
+
+# Text that would be markup in reST.
+AWKWARD = """\
+= Under_ *and* `tick`
+
+{empty}1. Not a list, nor |a substitution|, nor a_ reference_ [1]_ or \\\\ `+``x``+` (`)`) **a**b``c``d.
+
+{empty}- dash
+
+{empty}:field: value
+
+Ends in two colons:{empty}:
+
+{empty}====
+
+a : b:: A term with a classifier.
+
+[loweralpha,start=9]
+. Ninth
+. Tenth
+
+//-
+
+. Another list
+
+____
+A quotation after a list.
+____
+
+|===
+2+|字字 spanning e\u0301
+|`a\\|b`
+a|* a list
+|===
+"""
+SPEC = """\
+= sycl_ext_acme_once
+
+== Status
+
+This is a proposed extension.
+
+// syclspec: ignore doubled-word -- it is meant
+[#rule.requirement]
+It holds holds.
+
+[source,c++,role=example,id=shown,covers="rule",requires=fp16,args="1 2"]
+----
+int main() {}
+----
+"""
+
+
+def assert_renders_alike(folder, converted):
+    """Gives the warnings of the converted files."""
+    files = {file: converted / file.relative_to(folder).with_suffix(".rst") for file in asciidoc_files(folder)}
+    for source, target in files.items():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_text(to_rst(source, folder).text)
+    (before, _), (after, warnings) = read_site(folder), read_site(converted)
+    for source, target in files.items():
+        assert after[target] == before[source], source
+    return warnings
+
+
+def test_every_construct_renders_alike_without_a_warning(tmp_path):
+    (folder := tmp_path / "adoc").mkdir()
+    (folder / "language.adoc").write_text(re.sub(r" // <\d>", "", SAMPLE.read_text()))
+    (folder / "awkward.adoc").write_text(AWKWARD)
+    assert assert_renders_alike(folder, tmp_path / "rst") == ""
+
+
+@pytest.mark.ci_only
+@pytest.mark.parametrize("name", ["opencl", "sycl"])
+def test_real_specifications_render_alike(tmp_path, name):
+    warnings = assert_renders_alike(copy_of_corpus(name, tmp_path / "adoc"), tmp_path / "rst")
+    assert "[docutils]" not in warnings
+
+
+def test_a_callout_becomes_a_comment(tmp_path):
+    (source := tmp_path / "a.adoc").write_text("[source,c++]\n----\nf(); // <1>\n----\n<1> A call.")
+    assert "   f();  // (1)\n" in to_rst(source).text
+
+
+def test_the_header_requirements_examples_and_waivers_carry_over(tmp_path):
+    (source := tmp_path / "sycl_ext_acme_once.adoc").write_text(SPEC)
+    (target := source.with_suffix(".rst")).write_text(to_rst(source).text)
+
+    def facts(document):
+        [requirement], [example], [comment] = document.requirements, document.examples, document.comments
+        runs = example.id, example.covers, example.requires, example.code.language, dict(example.code.options)["args"]
+        return document.extension.status, requirement.id, requirement.text, runs, comment.lines[-1].text.strip()
+
+    assert facts(read_document(target, tmp_path)) == facts(read_document(source, tmp_path))
+
+
+def convert(folder, *arguments):
+    command = [sys.executable, "-m", "syclspec", "convert", *arguments]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=60)
+    return done.returncode, done.stdout + done.stderr
+
+
+def test_a_file_is_replaced_only_when_asked(tmp_path):
+    (tmp_path / "a.adoc").write_text("= Title")
+    (target := tmp_path / "a.rst").write_text("mine")
+    assert convert(tmp_path, "a.adoc") == (
+        2,
+        "error: a.rst: the file exists; --force replaces it, and --out names another\n",
+    )
+    assert target.read_text() == "mine"
+    assert convert(tmp_path, "a.adoc", "--force", "-o", "a.adoc")[0] == 2
+    assert convert(tmp_path, "a.adoc", "--force") == (0, "wrote a.rst\n")
+    assert target.read_text() == "=====\nTitle\n=====\n"
+
+
+def test_what_could_not_be_read_is_reported(tmp_path):
+    (tmp_path / "a.adoc").write_text("include::b.adoc[]")
+    status, output = convert(tmp_path, "a.adoc", "-o", "-")
+    assert status == 1
+    assert "a.adoc:1: broken-include" in output
+    assert convert(tmp_path, "absent.adoc") == (
+        2,
+        "error: absent.adoc:1: cannot read this file: there is no such file\n",
+    )
