@@ -18,7 +18,7 @@ from syclref.api.properties import Property
 from syclref.api.tracebacks import ill_formed, public
 from syclref.devices.base import KernelTraits
 from syclref.errors import Fault
-from syclref.intrinsics import allocate, compile_time, constant, launch, on_device, require, require_uniform
+from syclref.intrinsics import allocate, call_site, compile_time, constant, launch, on_device, require, require_uniform
 from syclref.ir.types import LaunchKind, address_space
 from syclref.lang.arrays import Array
 from syclref.lang.operators import value_class
@@ -31,6 +31,7 @@ __all__ = [
     "KernelAttributes",
     "LaunchKind",
     "Property",
+    "call_site",
     "compile_time",
     "constant",
     "has_waiting_commands",
@@ -185,7 +186,7 @@ def _cited(message: str, extension: str, requirement: str, url: str) -> str:
 
 
 def local_memory(dtype: Any, shape: Any = 1, key: Hashable = None) -> Array:
-    """In a kernel, indeterminate static local memory: an array per work-group for each key, or each call site."""
+    """In a kernel, indeterminate static local memory: an array per work-group for each key, or chain of calls."""
     extents = constant(indices_of(shape))
     return Array(allocate(address_space.local_space, np.dtype(dtype), extents, key), extents)
 

@@ -6,6 +6,7 @@ The compiler turns a call of one into IR. Its body here is its meaning under CPy
 from __future__ import annotations
 
 import math as python_math
+import sys
 import threading
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any, Protocol, TypeVar
@@ -113,6 +114,14 @@ def allocate(space: address_space, dtype: DType, shape: tuple[int, ...], key: Ha
 def is_same_memory(first: Storage, second: Storage) -> bool:
     """Two captures may turn out to be one allocation, so this is no constant."""
     return first is second
+
+
+def call_site() -> str:
+    """A key for the place in the source from which the present function was called, however that was reached."""
+    frame = sys._getframe(2)
+    if frame.f_code.co_filename == "<string>" and frame.f_back is not None:  # A dataclass's generated __init__.
+        frame = frame.f_back
+    return f"{frame.f_code.co_filename}:{frame.f_lineno}:{frame.f_lasti}"
 
 
 def load(memory: Storage, index: int, cell: int = 0) -> Any:

@@ -64,6 +64,11 @@ def _allocate(ctx: Context, space: address_space, dtype: DType, shape: Value, ke
     return MemoryChoice((memory,))
 
 
+@primitive(intrinsics.call_site)
+def _call_site(ctx: Context) -> Value:
+    return f"{ctx.site.caller and ctx.site.caller[:2]}:{id(ctx.current_call.position)}"
+
+
 @primitive(intrinsics.is_same_memory)
 def _is_same_memory(ctx: Context, first: MemoryChoice, second: MemoryChoice) -> Value:
     def compare(one: Memory, other: Memory) -> Value:

@@ -4,6 +4,7 @@ import sys
 from typing import Any
 
 from syclref.api import catalog, namespaces
+from syclref.api.tracebacks import public
 
 __tracebackhide__ = True
 
@@ -11,5 +12,6 @@ for _vendor in {name.split("_")[2] for name in catalog.builtin_extensions() if n
     namespaces.create(sys.modules[__name__], _vendor)
 
 
+@public
 def __getattr__(name: str) -> Any:
     raise catalog.missing("sycl.ext", name)

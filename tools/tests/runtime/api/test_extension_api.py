@@ -7,7 +7,15 @@ import numpy as np
 import pytest
 import syclref as sycl
 from syclref import harness
-from syclref.extension import Extension, KernelAttributes, Property, has_waiting_commands, launch, local_memory
+from syclref.extension import (
+    Extension,
+    KernelAttributes,
+    Property,
+    call_site,
+    has_waiting_commands,
+    launch,
+    local_memory,
+)
 
 NAME = "sycl_ext_acme_trial"
 
@@ -110,14 +118,33 @@ def test_kernel_attributes_and_properties(q, out, extension):
             q.parallel_for(sycl.nd_range(4, 4), given, Functor())
 
 
-def test_local_memory_with_one_key_is_one_array(q, out):
-    def kernel(it):
-        local_memory(np.int32, 4, "tile")[it.get_local_id(0)] = it.get_local_id(0)
-        sycl.group_barrier(it.get_group())
-        out[it.get_local_id(0)] = local_memory(np.int32, 4, "tile")[3 - it.get_local_id(0)]
+@dataclass
+class Declared:
+    key: str = ""
 
-    q.parallel_for(sycl.nd_range(4, 4), kernel).wait()
-    assert list(out) == [3, 2, 1, 0]
+    def __post_init__(self):
+        self.key = call_site()
+
+    def memory(self):
+        return local_memory(np.int32, 1, self.key)
+
+
+@pytest.mark.parametrize("device", ["reference", "python"])
+def test_local_memory_can_belong_to_its_declaration(device):
+    q, outer = sycl.queue(device), Declared()
+    out = sycl.malloc_shared(np.int32, 3, q)
+
+    def declare():
+        return Declared().memory(), Declared().memory(), outer.memory()
+
+    def kernel(it):
+        for value, memory in enumerate(declare()):
+            memory[0] = value
+        for index, memory in enumerate(declare()):
+            out[index] = memory[0]
+
+    q.parallel_for(sycl.nd_range(1, 1), kernel).wait()
+    assert list(out) == [0, 1, 2]
 
 
 PROTOTYPE = """
