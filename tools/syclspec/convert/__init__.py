@@ -35,4 +35,5 @@ def to_rst(source: Path, root: Path | None = None) -> Conversion:
         if problem.rule == "limit-exceeded":
             raise UsageError(f"{problem.position}: {problem.message}")
     lines = BlockWriter(library.links(path), document).write()
-    return Conversion("".join(f"{line}\n" for line in lines), document.problems)
+    # docutils also ends a line at characters that AsciiDoc takes for text, which would let code out of its block.
+    return Conversion("".join(f"{' '.join(line.splitlines())}\n" for line in lines), document.problems)

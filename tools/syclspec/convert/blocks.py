@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+import nh3
 from pygments.lexers import get_lexer_by_name
 from pygments.token import Error
 
@@ -41,7 +42,7 @@ class BlockWriter:
             ast.Table: self._table,
             ast.Image: self._image,
             ast.Math: self._math,
-            ast.Raw: lambda block: directive("raw", "html", block.html.split("\n")) if block.html.strip() else [],
+            ast.Raw: self._raw,
             ast.Rule: lambda _: directive("raw", "html", ["<hr>"]),
         }
 
@@ -182,6 +183,10 @@ class BlockWriter:
         sizes = attributes.get("width", ""), attributes.get("height", "")
         caption = [self._title(block)] if block.meta.title else None
         return picture("figure" if caption else "image", self._links.image(block.target), block.alt, *sizes, caption)
+
+    def _raw(self, block: ast.Raw) -> Lines:
+        html = nh3.clean(block.html).strip()
+        return directive("raw", "html", html.split("\n")) if html else []
 
     def _math(self, block: ast.Math) -> Lines:
         lines = block.source.split("\n")

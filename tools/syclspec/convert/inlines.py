@@ -8,10 +8,12 @@ from operator import itemgetter
 from pathlib import PurePosixPath
 from urllib.parse import quote
 
+import nh3
+
 from syclspec.convert.layout import Lines, directive, hanging
 from syclspec.model import Document
 from syclspec.readers.asciidoc.inline.marks import Inline, Kind
-from syclspec.readers.asciidoc.links import Destination, Links
+from syclspec.readers.asciidoc.links import Destination, Links, runs_script
 from syclspec.readers.asciidoc.tree import Heading, Meta, Text
 from syclspec.readers.discovery import FORMATS
 
@@ -29,6 +31,7 @@ _SPECIAL = re.compile(r"[\\*`|]|_(?![^\W_])|(?<=:):$|(?<= ):(?= )")
 _STARTS_BLOCK = re.compile(r"[-+=.:#/>\u2014\u2022\u2023\u2043]|\(?(?:\d+|[a-zA-Z]|[ivxlcdmIVXLCDM]+)[.)](?: |$)")
 _RULE = re.compile(r"(\W|_)\1*")
 _SPACE = re.compile(r"[^\S\n\u00a0\u2009]")
+_SPACES_BEFORE_LINK = re.compile(r"  (?=`[^`]|:(?:ref|doc):)")
 # What may stand next to inline markup with no escaped space between.
 _MAY_PRECEDE, _MAY_FOLLOW = " \n\0-/([", " \n\0-/.,:;!?)]"
 _BREAK = "\0"
@@ -63,7 +66,7 @@ class InlineWriter:
         return _guarded(" ".join(self._write((before, *text.elements)).replace(_BREAK, " ").split("\n")).strip())
 
     def paragraph(self, text: Text) -> Lines:
-        written = self._write(text.elements).strip(f" \n{_BREAK}")
+        written = _SPACES_BEFORE_LINK.sub(" ", self._write(text.elements).strip(f" \n{_BREAK}"))
         if _BREAK in written:
             return [f"| {' '.join(_stripped(part))}".rstrip() for part in written.split(_BREAK)]
         lines = _stripped(written)
@@ -119,7 +122,10 @@ class InlineWriter:
                     yield Kind.CODE, element.target
                 case Kind.RAW:
                     self.has_raw_html = True
-                    yield _Markup(f":raw-html:`{' '.join(element.target.replace('`', '&#96;').split())}`"), ""
+                    yield (
+                        _Markup(f":raw-html:`{' '.join(nh3.clean(element.target).replace('`', '&#96;').split())}`"),
+                        "",
+                    )
                 case kind:
                     yield from self._runs(element.children, kind if _RANK.get(kind, 0) > _RANK[style] else style)
 
@@ -131,7 +137,7 @@ class InlineWriter:
             return
         label = _words(element.children) if element.children or to is None else links.label(to)
         words = label if isinstance(label, str) else _words(label.elements)
-        if not words.strip() or (to and to.file is None and to.target is None):
+        if not words.strip() or runs_script(element.target) or (to and to.file is None and to.target is None):
             yield None, words
             return
         text = _escaped(" ".join(words.split())).replace("<", r"\<")

@@ -92,6 +92,14 @@ def test_a_callout_becomes_a_comment(tmp_path):
     assert "   f();  // (1)\n" in to_rst(source).text
 
 
+def test_no_script_and_no_directive_gets_through(tmp_path):
+    hostile = "link:javascript:a()[b] +++<img onerror=a()>+++\n\n++++\n<script>a()</script>\n++++\n\n c\u2028.. raw::"
+    (source := tmp_path / "a.adoc").write_text(hostile)
+    text = to_rst(source).text
+    assert "a()" not in text
+    assert "   c .. raw::" in text.splitlines()
+
+
 def test_the_header_requirements_examples_and_waivers_carry_over(tmp_path):
     (source := tmp_path / "sycl_ext_acme_once.adoc").write_text(SPEC)
     (target := source.with_suffix(".rst")).write_text(to_rst(source).text)

@@ -125,6 +125,7 @@ def test_a_comment_does_not_part_an_item_from_its_continuation(read):
         ("text\n\n----\ncode", (3, "unclosed-block")),
         ("text\nifdef::a[]\nmore", (2, "unclosed-block")),
         ("text\nendif::[]", (2, "bad-markup")),
+        ("==\u00a0Title", (1, "bad-markup")),
         ("= A\n\n=== B", (3, "bad-markup")),
         ("[.requirement]\ntext", (2, "bad-markup")),
         ("one\nlink:{nowhere}/a[two]", (2, "undefined-attribute")),

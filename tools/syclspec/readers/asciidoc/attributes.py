@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from syclspec.readers.asciidoc.inline import HEADER, parse_steps, substitute
-from syclspec.readers.asciidoc.inline.marks import SWALLOWED_NEWLINE, unmarked
+from syclspec.readers.asciidoc.inline.marks import SWALLOWED_NEWLINE, escape, unmarked
 from syclspec.readers.asciidoc.inline.passthroughs import mark_html
 from syclspec.readers.asciidoc.inline.replacements import break_marked_lines
 
@@ -47,8 +47,8 @@ class Attributes:
     """The attributes in force. Values are marked text. Those in `locked` come from the settings, and stay."""
 
     def __init__(self, path: Path, inherited: Mapping[str, str], locked: Mapping[str, str]) -> None:
-        own = {"docname": path.stem, "docfilesuffix": path.suffix, "docdir": ".", "docfile": path.name}
-        self.values = {**(inherited or _DEFAULTS), **own, **locked}
+        own = {"docname": path.stem, "docfilesuffix": path.suffix, "docfile": path.name}
+        self.values = {**(inherited or {**_DEFAULTS, "docdir": escape(str(path.parent))}), **own, **locked}
         self.missing: set[str] = set()
         self._path = path
         self._locked = locked

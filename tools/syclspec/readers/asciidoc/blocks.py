@@ -35,6 +35,7 @@ _STYLES = {
     "pass": _MATH,
 }
 _ADMONITION_LABEL = re.compile(rf"({'|'.join(_ADMONITIONS)}):[ \t]+")
+_MARKER_AND_NO_BREAK_SPACE = re.compile(r"(?:=++|\*++|\.++|-)\u00a0")
 _RULE = re.compile(r"'{3,}| {0,3}([-*_])( *)\1\2\1")
 _PAGE_BREAK = re.compile(r"<{3,}")
 _BLOCK_MACRO = re.compile(r"(image|video|audio|toc)::([^\[]*+)\[(.*)\]")
@@ -167,6 +168,9 @@ class BlockParser:
         text = first.text
         if meta.style in _ANY_STYLE:
             return self._styled(first, meta, meta.style, lines, is_paragraph=True)
+        if "\u00a0" in text and _MARKER_AND_NO_BREAK_SPACE.match(text):
+            message = "a no-break space follows the marker, so this is no heading or list; use a plain space"
+            self.context.report(first.position, "bad-markup", message)
         if text[0] in " \t":
             lines = reindent(lines)
             if meta.style != "normal":

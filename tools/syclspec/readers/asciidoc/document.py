@@ -1,17 +1,15 @@
 """Turns a tree into the model that lint, the runner and the site share."""
 
-import re
 from collections.abc import Iterable
 
 from syclspec import model
 from syclspec.model import Line, Position
 from syclspec.readers.asciidoc import tree as ast
 from syclspec.readers.asciidoc.inline.marks import START, Kind, find_marks, marks_of, prose
-from syclspec.readers.asciidoc.links import Destination, Links, is_external
+from syclspec.readers.asciidoc.links import Destination, Links, is_external, runs_script
 from syclspec.readers.asciidoc.selection import reindent
 
 _POINTERS = marks_of(Kind.LINK, Kind.XREF, Kind.BARE_XREF, Kind.IMAGE)
-_SCRIPT_URL = re.compile(r"\s*(javascript|vbscript|data):", re.IGNORECASE)
 
 
 def to_document(links: Links) -> model.Document:
@@ -111,8 +109,10 @@ class _Builder:
                     self._add_image(position, pointer.target)
                 elif pointer.kind is not Kind.LINK:
                     self._add_reference(position, self._links.xref(pointer.target))
-                elif scheme := _SCRIPT_URL.match(pointer.target):
-                    self._report(position, "unsafe-content", f"a {scheme[1].lower()}: link is left out of the page")
+                elif runs_script(pointer.target):
+                    self._report(
+                        position, "unsafe-content", "this link would run a script, so the page shows only its text"
+                    )
                 elif destination := self._links.link(pointer.target):
                     self._add_reference(position, destination)
         return prose(marked)

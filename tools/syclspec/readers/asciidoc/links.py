@@ -1,6 +1,7 @@
 """Works out where a document's links, cross references and images lead."""
 
 import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -64,8 +65,9 @@ class Links:
     def image(self, written: str) -> str:
         """The URL, or the file relative to the document. A chapter may name it as seen from its book."""
         file = written if is_external(written) else join(setting(self.tree.attributes, "imagesdir"), written)
-        if self.book and not is_external(file) and os.access(in_book := self.book.path.parent / file, os.F_OK):
-            return Path(os.path.relpath(in_book, self.tree.path.parent)).as_posix()
+        folder = (self.book or self.tree).path.parent
+        if not URL.match(file) and (path := folder / file).is_relative_to(folder) and os.access(path, os.F_OK):
+            return Path(os.path.relpath(path, self.tree.path.parent)).as_posix()
         return file
 
     def label(self, to: Destination) -> Text | str:
@@ -140,5 +142,10 @@ class Links:
         return {target.label.plain: target for target in reversed(targets) if target.label}
 
 
+def runs_script(url: str) -> bool:
+    """Browsers skip spaces and control characters in a scheme."""
+    return re.sub(r"[\x00-\x20]", "", url).lower().startswith(("javascript:", "vbscript:", "data:"))
+
+
 def is_external(target: str) -> bool:
-    return bool(URL.match(target)) or target.startswith("/")
+    return bool(URL.match(target)) or runs_script(target) or target.startswith("/")
