@@ -5,7 +5,6 @@ The compiler turns a call of one into IR. Its body here is its meaning under CPy
 
 from __future__ import annotations
 
-import math as python_math
 import sys
 import threading
 from collections.abc import Callable, Hashable, Iterator
@@ -14,6 +13,7 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 
 from syclref.errors import Fault, errc, exception, failed_check
+from syclref.ir.math_functions import MATH
 from syclref.ir.types import AtomicOperation, DType, Launch, Query, Storage, address_space, memory_order, memory_scope
 from syclref.sites import calling_site
 
@@ -190,59 +190,6 @@ def in_range(index: int, extent: int) -> bool:
 def reinterpret(dtype: DType, value: Any) -> Any:
     """The bits of a NumPy integer or float as another of the same size."""
     return value.view(dtype)
-
-
-def _through_double(function: Callable[[float], float]) -> Callable[[Any], Any]:
-    return lambda x: type(x)(function(float(x)))
-
-
-def _fused_multiply_add(a: Any, b: Any, c: Any) -> Any:
-    from fractions import Fraction
-
-    if not (np.isfinite(a) and np.isfinite(b)):
-        return a * b + c
-    if not np.isfinite(c):
-        return c
-    exact = Fraction(float(a)) * Fraction(float(b)) + Fraction(float(c))
-    if exact == 0:
-        return a * b + c
-    # Rounding through a double would round twice, so round to the type's own grid.
-    limits = np.finfo(type(a))
-    exponent = exact.numerator.bit_length() - exact.denominator.bit_length()
-    exponent -= abs(exact) < Fraction(2) ** exponent
-    quantum = max(exponent, limits.minexp) - limits.nmant
-    return np.ldexp(type(a)(abs(round(exact / Fraction(2) ** quantum))), quantum) * (1 if exact > 0 else -1)
-
-
-def _gamma(function: Callable[[float], float], at_pole: Callable[[float], float]) -> Callable[[Any], Any]:
-    def total(x: float) -> float:
-        try:
-            return function(x)
-        except OverflowError:
-            return python_math.inf
-        except ValueError:
-            return at_pole(x)
-
-    return _through_double(total)
-
-
-# By their names in OpenCL C. All take and give one float type, but for the last, which is for integers.
-MATH: dict[str, Callable[..., Any]] = {
-    **{
-        name: getattr(np, name)
-        for name in (
-            *("sqrt", "cbrt", "exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "pow", "hypot"),
-            *("sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh"),
-            *("fabs", "floor", "ceil", "trunc", "rint", "copysign", "fmod"),
-        )
-    },
-    "erf": _through_double(python_math.erf),
-    "erfc": _through_double(python_math.erfc),
-    "tgamma": _gamma(python_math.gamma, lambda x: python_math.copysign(python_math.inf, x) if x == 0 else np.nan),
-    "lgamma": _gamma(python_math.lgamma, lambda x: python_math.inf),
-    "fma": _fused_multiply_add,
-    "popcount": lambda x: type(x)(np.bitwise_count(x.view(f"u{x.itemsize}"))),
-}
 
 
 def math(name: str, *operands: Any) -> Any:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from syclref.intrinsics import MATH
+from syclref.ir.math_functions import MATH
 from syclref.ir.nodes import Op, Opcode
 
 _PLAIN: dict[Opcode, Callable[..., Any]] = {

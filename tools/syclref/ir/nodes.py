@@ -47,7 +47,7 @@ class Opcode(StrEnum):
     SELECT = auto()  # (bool, if true, if false)
     CONVERT = auto()  # Any scalar to any but bool, as C++. A float fits its integer target.
     BITCAST = auto()  # equal sizes, neither bool
-    MATH = auto()  # detail: a key of intrinsics.MATH
+    MATH = auto()  # detail: a key of math_functions.MATH
     QUERY = auto()  # -> int64. detail: (Query, dimension)
 
     ALLOCATE = auto()  # detail: a static Memory. Private memory is indeterminate again from here.
