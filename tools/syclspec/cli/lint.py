@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from syclspec.cli._parameters import Argument, Option
+from syclspec.errors import UsageError
 
 Paths = Annotated[list[Path] | None, Argument(metavar="[PATH]...", help="Documents or folders. Default: this folder.")]
 Style = Annotated[Literal["text", "json", "sarif", "github"], Option("--format", help="How to write the findings.")]
@@ -21,9 +22,12 @@ def lint(paths: Paths = None, style: Style = "text", fix: Mend = False, root: Ro
     gc.disable()  # Nearly all that is made lives to the end, so collecting would only take time.
     from syclspec.lint import lint as find
     from syclspec.lint.output import WRITERS
+    from syclspec.readers import find_documents
 
     paths = paths or [Path()]
     findings, fixed = find(paths, root), 0
+    if not findings and not find_documents(paths):
+        raise UsageError(f"there is no reST or AsciiDoc document in {', '.join(map(str, paths))}")
     if fix:
         from syclspec.lint.fixing import apply_fixes
 

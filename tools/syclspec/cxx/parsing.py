@@ -13,6 +13,8 @@ from syclspec.cxx.notation import Source, translate
 MAX_LISTING = 200_000
 _OPENERS = {")": "(", "]": "[", "}": "{"}
 _BRACKET = re.compile(r"^[ \t]*#.*|\b(?:for|if|switch)\s*(?:constexpr\s*)?\(|[][(){};]", re.MULTILINE)
+_BARE_NAMESPACE = re.compile(r"^ *namespace +[\w:]++(?= *\n\s*+[^{=;])", re.MULTILINE)
+_TEMPLATE_HEAD = re.compile(r"\btemplate *<[^;{}]*")
 # A synopsis often shows members without their class.
 _AT_TOP, _IN_CLASS = ("\n", ""), ("struct _ {\n", "};")
 
@@ -55,7 +57,7 @@ def parse(text: str) -> Parsed:
         if not attempts[-1].fault:
             return attempts[-1]
     best = max(attempts, key=lambda attempt: attempt.fault.offset if attempt.fault else 0)
-    return Parsed(source, best.body, best.shift, _unbalanced(source) or best.fault)
+    return Parsed(source, best.body, best.shift, _unopened(source) or _unbalanced(source) or best.fault)
 
 
 def _parse_in(context: tuple[str, str], source: Source) -> Parsed:
@@ -82,6 +84,16 @@ def _describe(error: Node, source: Source, shift: int) -> Fault:
         return Fault(offset, f"{'a name' if error.is_named else f'`{error.type}`'} is missing")
     near = source.written[offset : max(error.end_byte - shift, offset + 1)].strip().partition("\n")[0]
     return Fault(offset, f"unexpected `{near[:40].strip()}`")
+
+
+def _unopened(source: Source) -> Fault | None:
+    """Faults that tree-sitter notices only on a later line."""
+    if match := _BARE_NAMESPACE.search(source.words):
+        return Fault(match.end() - 1, "`{` is missing")
+    for match in _TEMPLATE_HEAD.finditer(source.words):
+        if match[0].count("<") > match[0].count(">") and not re.search(r"operator| <=? |<<", match[0][10:]):
+            return Fault(match.start(), "`<` is never closed")
+    return None
 
 
 def _unbalanced(source: Source) -> Fault | None:

@@ -13,7 +13,7 @@ from syclspec.model import Document, Listing, Position, Section
 
 _LANGUAGES = ("c++", "cpp", "cxx", "cc", "sycl")
 _MAIN = re.compile(r"^[ \t]*(?:int|auto)\s+main\s*\([^;{]{0,200}\{", re.MULTILINE)
-_OPENS_NAMESPACE = re.compile(r"^ *(?:inline )?namespace +([\w: ]+?)\s*\{", re.MULTILINE)
+_SYCL_NAMESPACE = re.compile(r"^ *(?:\} *// *)?namespace +sycl\b", re.MULTILINE)
 _LOOKS_LIKE_CPP = re.compile(r"[;{] *$|^ *(?:template *<|#include)|^[\w:][\w:<>,&* ]* [&*]*\w+\(.*", re.MULTILINE)
 _BEGINS_DECLARATION = re.compile(
     r"[\s.]*(?:(?:template|class|struct|enum|namespace|using +\w+ *=|operator|friend|explicit|inline|static|#define)\b"
@@ -113,11 +113,11 @@ def _purpose(listing: Listing, in_extension: bool, among_examples: bool) -> Purp
         return None
     if not in_extension:
         return Purpose.SNIPPET if "namespace" in text else None
-    words = parse(text).source.words
     if among_examples:
         return Purpose.SNIPPET
-    if any(name.startswith("sycl") for name in _OPENS_NAMESPACE.findall(words)):
+    if _SYCL_NAMESPACE.search(text):
         return Purpose.SYNOPSIS
+    words = parse(text).source.words
     return Purpose.SYNOPSIS if _BEGINS_DECLARATION.match(words) and not _STATEMENT.search(words) else Purpose.SNIPPET
 
 

@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from syclspec.lint.findings import Fault, Finding
@@ -18,35 +18,29 @@ from syclspec.model import Document, Format, Position
 _BYTES_PER_WORKER = 150_000
 
 
-@dataclass(frozen=True, slots=True)
-class _Checked:
-    path: Path
-    findings: list[Finding]
-    fragments: tuple[Path, ...]
-
-
 def check_project(project: Project, *, whole: bool) -> list[Finding]:
     """`whole` says that the conformance tests are to be checked too, whichever documents they name."""
     waivers = ProjectWaivers(project.root)
-    checked = list(_check_all(project, sorted(project.checked)))
-    # A reST file that another includes may use that one's names, so it is judged only as a part of it.
-    fragments = {fragment for each in checked for fragment in each.fragments}
-    cyclic = {each.path for each in checked if each.path in each.fragments}
-    findings = [finding for each in checked if each.path not in fragments - cyclic for finding in each.findings]
+    findings = [finding for each in _check_all(project, sorted(project.checked)) for finding in each]
     if whole:
         findings += map(all_rules()["unknown-requirement"].finding, unknown_requirement.without_extension(project))
     return [finding for finding in findings if not waivers.waives(finding)]
 
 
-def _check(project: Project, path: Path) -> _Checked:
+def _check(project: Project, path: Path) -> list[Finding]:
     document, rules = project.document(path), all_rules()
     subject = Subject(_without_chapters(document, project), project)
     findings = [rules[each.rule].finding(Fault(each.position, each.message)) for each in document.problems]
     for rule in rules.values():
         if document.extension or not rule.extensions_only:
             findings += (_keeping_tables(subject, rule.finding(fault)) for fault in rule.check(subject))
-    fragments = document.includes if document.format is Format.RST else ()
-    return _Checked(path, without_waived(document, findings), fragments)
+    findings = without_waived(document, findings)
+    # A reST file that another includes may use that one's names, so it is judged as a part of it.
+    if findings and document.format is Format.RST:
+        for host in project.mentioning(path.name):
+            if path in host.includes and host.format is Format.RST and host.path not in (path, *document.includes):
+                return [finding for finding in _check(project, host.path) if finding.path == path]
+    return findings
 
 
 def _without_chapters(book: Document, project: Project) -> Document:
@@ -72,7 +66,7 @@ def _keeping_tables(subject: Subject, finding: Finding) -> Finding:
     return finding
 
 
-def _check_all(project: Project, paths: Sequence[Path]) -> Iterable[_Checked]:
+def _check_all(project: Project, paths: Sequence[Path]) -> Iterable[list[Finding]]:
     workers = min(_cores(), len(paths), sum(map(len, map(project.text, project.unread(paths)))) // _BYTES_PER_WORKER)
     if workers < 2:
         return (_check(project, path) for path in paths)
@@ -87,11 +81,11 @@ def _cores() -> int:
 _inherited: list[Project] = []
 
 
-def _check_inherited(path: Path) -> _Checked:
+def _check_inherited(path: Path) -> list[Finding]:
     return _check(_inherited[0], path)
 
 
-def _in_workers(project: Project, paths: Sequence[Path], workers: int) -> Iterator[_Checked]:
+def _in_workers(project: Project, paths: Sequence[Path], workers: int) -> Iterator[list[Finding]]:
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 

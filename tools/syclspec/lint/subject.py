@@ -59,21 +59,22 @@ class Subject:
         return lines[position.line - 1] if position.line <= len(lines) else ""
 
     def in_drawn_table(self, position: Position) -> bool:
-        if self.written(position).lstrip().startswith("|"):
-            return True
-        above = [
-            block for block in self._simple_tables if block.position.path == position.path and block.position < position
-        ]
-        if not above:
-            return False
-        # A simple table ends at a border that a blank line follows.
-        between = self.project.lines(position.path)[above[-1].position.line : position.line]
-        return not re.search(r"^ *=[= ]*\n *\n", "\n".join(between), re.MULTILINE)
+        """Whether the line belongs to a reST table whose columns are set by spacing."""
+        return self.written(position).lstrip().startswith("|") or position in self._simple_table_lines
 
     @cached_property
-    def _simple_tables(self) -> list[Table]:
-        tables = (block for block in self.blocks if isinstance(block, Table))
-        return [table for table in tables if self.written(table.position).lstrip(" *-").startswith("=")]
+    def _simple_table_lines(self) -> set[Position]:
+        found = set()
+        for table in (block for block in self.blocks if isinstance(block, Table)):
+            position = table.position
+            if self.written(position).lstrip(" *-").startswith("="):
+                # It ends at a border that a blank line follows.
+                for line in range(position.line + 1, len(self.project.lines(position.path)) + 1):
+                    found.add(position := Position(position.path, line))
+                    is_border = set(self.written(position).strip()) in ({"="}, {"=", " "})
+                    if is_border and not self.written(Position(position.path, line + 1)).strip():
+                        break
+        return found
 
     def line_with(self, word: str, near: Position) -> Position:
         """The line at or just after `near` that holds `word`: the line of an option, given that of its block."""

@@ -1,6 +1,7 @@
 """Finds where a document uses a name that belongs to some extension."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -8,7 +9,7 @@ from syclspec import cxx
 from syclspec.model import Document, Paragraph, Position
 from syclspec.readers.derive import label_of
 
-_QUALIFIED = re.compile(r"\b\w++(?:::\w++)+")
+_QUALIFIED = re.compile(r"\b\w++(?:::\w++){1,12}")
 _PREFIXED_MEMBER = re.compile(r"(?:\.|->|::)(?:template +)?((?:ext_[a-z0-9]+|khr)_\w+)")
 _ALIAS = re.compile(r"\b(?:using +namespace|namespace|using) +(\w+) *= *(?:::)?((?:sycl::)?(?:ext|khr)\b[\w:]*) *;")
 _NAMES_NAMESPACE = re.compile(r"\bnamespace +(?:\w+ *= *)?(?:::)?\Z|\busing +\w+ *= *\Z")
@@ -50,13 +51,16 @@ def find_uses(document: Document, listings: Sequence[cxx.Code]) -> Iterator[Use]
         if example.code.language == "python" and dict(example.code.options).get("mode") != "must-not-compile":
             for line in example.code.lines:
                 yield from _in_python(line.text, line.position)
-    marked = " ".join(requirement.text for requirement in document.requirements if not requirement.derived)
+    marked = sorted((each.position, each.text) for each in document.requirements if not each.derived)
     for section in document.sections:
         for block in section.blocks:
-            if not isinstance(block, Paragraph) or not _MAY_USE.search(text := block.text):
-                continue
-            if label_of(block) or " ".join(text.split()) in marked:
+            if isinstance(block, Paragraph) and _MAY_USE.search(block.text) and _is_required(block, marked):
                 yield from _in_prose(block)
+
+
+def _is_required(paragraph: Paragraph, marked: Sequence[tuple[Position, str]]) -> bool:
+    before = bisect_right(marked, paragraph.position, key=lambda requirement: requirement[0])
+    return bool(label_of(paragraph) or (before and " ".join(paragraph.text.split()) in marked[before - 1][1]))
 
 
 def _in_prose(paragraph: Paragraph) -> Iterator[Use]:

@@ -1,7 +1,6 @@
 """The findings that an author has waived, in a comment or in `pyproject.toml`."""
 
 import re
-import sys
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -44,25 +43,23 @@ def without_waived(document: Document, findings: list[Finding]) -> list[Finding]
     waivers = list(waivers_in(document)) if findings else []
     if not waivers:
         return findings
-    extents = _extents(document)
-    waived: dict[tuple[Path, str], list[range]] = defaultdict(list)
-    everywhere = {
-        rule
-        for each in waivers
-        if each.verb == "ignore-file" and each.position.path == document.path
-        for rule in each.rules
-    }
+    extents, end = _extents(document), max(finding.line for finding in findings)
+    waived_files: set[tuple[Path, str]] = set()
+    waived_lines: dict[tuple[Path, str], set[int]] = defaultdict(set)
     for waiver in waivers:
         path, line = waiver.position.path, waiver.position.line
         following = bisect_right(extents[path], line, key=lambda extent: extent[0])
-        last = extents[path][following][1] if following < len(extents[path]) else sys.maxsize
-        reach = {"ignore": range(line, last + 1), "ignore-file": range(sys.maxsize)}
+        last = extents[path][following][1] if following < len(extents[path]) else end
         for rule in waiver.rules:
-            waived[path, rule].append(reach.get(waiver.verb, range(0)))
+            if waiver.verb == "ignore":
+                waived_lines[path, rule].update(range(line, last + 1))
+            elif waiver.verb == "ignore-file":
+                waived_files.add((path, rule))
     return [
         each
         for each in findings
-        if each.rule not in everywhere and not any(each.line in lines for lines in waived[each.path, each.rule])
+        if waived_files.isdisjoint(((each.path, each.rule), (document.path, each.rule)))
+        and each.line not in waived_lines[each.path, each.rule]
     ]
 
 

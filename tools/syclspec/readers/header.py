@@ -10,6 +10,7 @@ from syclspec.model import Document, Extension, Line, Paragraph, Position, Secti
 # Older extensions spell their names `SYCL_INTEL_bitcast`.
 EXTENSION_NAME = re.compile(r"\b(?:sycl_(?:ext|khr)|SYCL_[A-Z]+(?:_[A-Z]+)?(?=_\w*[a-z]))_\w+")
 _MACRO = re.compile(r"(?<![\w/])SYCL_[A-Z0-9]+_\w+")
+_MISSPELT_MACRO = re.compile(r"(?<=macro\s`)\w+_\w+(?=`)")
 _MACRO_HEADING = re.compile(r"feature[- ]test", re.IGNORECASE)
 _MACRO_INTRODUCTION = re.compile(r"\bpre-?defin|\bfeature[- ]test\s+macro", re.IGNORECASE)
 _STATUSES = "|".join(Status)
@@ -84,9 +85,12 @@ def macro_sections(document: Document) -> list[Section]:
 
 
 def macro_mentions(document: Document) -> Iterator[Mention]:
-    for paragraph in _paragraphs(macro_sections(document)):
-        for match in _MACRO.finditer(paragraph.text):
-            yield Mention(paragraph.position_at(match.start()), match[0])
+    """The names that are spelt as a macro, and after them any that may be one misspelt."""
+    paragraphs = list(_paragraphs(macro_sections(document)))
+    for pattern in (_MACRO, _MISSPELT_MACRO):
+        for paragraph in paragraphs:
+            for match in pattern.finditer(paragraph.text):
+                yield Mention(paragraph.position_at(match.start()), match[0])
 
 
 def macro_values(document: Document) -> list[Line]:

@@ -48,7 +48,7 @@ def test_a_documents_text_cannot_forge_a_line_of_output(rst):
     assert rst.syclspec("lint", "--format", "github").stdout.startswith(annotation)
 
 
-@pytest.mark.parametrize("arguments", [["gone.rst"], ["pyproject.toml"], ["--root", "gone"]])
+@pytest.mark.parametrize("arguments", [["gone.rst"], ["pyproject.toml"], ["--root", "gone"], ["."]])
 def test_a_job_that_cannot_be_done(rst, arguments):
     done = rst.syclspec("lint", *arguments)
     assert done.returncode == 2

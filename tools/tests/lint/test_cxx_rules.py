@@ -14,6 +14,8 @@ def in_namespace(code):
         ("void f(int a)\nvoid g();", "void f(int a)", "`;` is missing"),
         ("struct s {\nint a;\n}\n", "}", "`;` is missing"),
         ("void f(int a));", "void f(int a));", "`{` is not closed before `)`"),
+        ("namespace detail\nvoid f();\n}", "namespace detail", "`{` is missing"),
+        ("template <typename T\nvoid f(T a);", "template <typename T", "`<` is never closed"),
         ("void g();\nvoid f(int a int b);", "void f(int a int b);", "unexpected `int b`"),
     ],
 )
@@ -40,6 +42,8 @@ def test_a_snippet_need_not_be_whole(project, code):
     [
         ("template <typename Ts...> void f(Ts&&... ts);", "write `typename... Ts`, not `typename Ts...`"),
         ("template <typename... Ts> void f(Ts&& ts...);", "write `Ts&&... ts`, not `Ts&& ts...`"),
+        ("void f(int a, ...Ts ts);", "write `Ts... ts`, not `...Ts ts`"),
+        ("void f(Ts ts...); void g(int n...);", "write `Ts... ts`, not `Ts ts...`"),
         ("template <typename... Ts> void f(int a, Ts ts);", "write `Ts... ts`, not `Ts ts`"),
         (
             "template <typename... Ts, int N> class c {};",
@@ -110,6 +114,7 @@ def test_what_may_be_declared_in_core_namespaces(project):
         float fma(ext::acme::tiny a);
         void stray();
         }
+        namespace application { void helper(); }
         namespace std { template <> struct hash<sycl::ext::acme::lanes>; }
     """
     project.spec(more=project.cpp(code))
@@ -135,6 +140,7 @@ def test_a_member_without_its_prefix(project, code, name, owner):
     ("call", "message"),
     [
         ("acme::group_swop(g, 1);", "`sycl::ext::acme::group_swop`; did you mean `group_swap`?"),
+        ("auto x = group_swapp(g, 1);", "`group_swapp`; did you mean `group_swap`?"),
         ("q.ext_acme_flush();", "`ext_acme_flush`"),
     ],
 )

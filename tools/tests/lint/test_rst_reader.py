@@ -56,6 +56,8 @@ def test_each_line_is_where_it_is_written(sample):
         ("+------+\n| a    |\n| b    |\n|   c  |\n+------+\n", 4, "bad-markup", "unexpected indentation"),
         ("A\nlong\n:rof:`x`\n", 3, "bad-markup", "unknown role `rof`"),
         ("A\n\n.. requirment:: x\n", 3, "bad-markup", "unknown directive `requirment`; did you mean `requirement`?"),
+        (".. note: x\n", 1, "bad-markup", "this is a comment; the directive is `note::`"),
+        (".. note:: a\nb\n", 2, "bad-markup", "explicit markup ends without a blank line; unexpected unindent"),
         (".. requirement:: x\n\nText.\n", 1, "bad-markup", "the requirement `x` is empty; indent its content"),
         (".. example:: x\n   pass\n", 1, "bad-markup", "`example` takes an id of one word, then a blank line"),
         (".. requirement:: x\n   :a: b\n\n   T\n", 2, "bad-markup", "`requirement` has no option `a`; it has none"),

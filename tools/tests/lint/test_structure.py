@@ -108,5 +108,8 @@ def test_a_file_that_is_included_is_reported_once(project):
         else ":x: y\n\ninclude::part.adoc[]\n"
     )
     project.write(f"book.{project.suffix}", include)
-    project.write(f"part.{project.suffix}", "|x| is is here.\n" if project.suffix == "rst" else "{x} is is here.\n")
+    part = project.write(
+        f"part.{project.suffix}", "|x| is is here.\n" if project.suffix == "rst" else "{x} is is here.\n"
+    )
     assert [each[1:] for each in project.lint()] == [("doubled-word", "`is is` repeats a word")]
+    assert project.lint(part) == project.lint()

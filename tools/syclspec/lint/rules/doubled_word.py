@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from syclspec.lint.findings import Fault, Fix, Severity
 from syclspec.lint.subject import Subject
@@ -12,6 +13,7 @@ _DOUBLED = re.compile(
     r"(?:^|(?<=[\s(\"\N{LEFT DOUBLE QUOTATION MARK}]))([a-z]++)\s++(\1)(?=[\s,;:!?)\"]|\.(?!\w)|$)", re.IGNORECASE
 )
 _APART_BEFORE, _APART_AFTER = r"(?<![\w`#-])", r"(?![\w`#-])"
+_MOST_IN_A_PARAGRAPH = 50
 _MAY_REPEAT = {"that", "had", "long", "very", "blah", "bla", "etc"}
 
 
@@ -20,7 +22,7 @@ def check(subject: Subject) -> Iterator[Fault]:
         heading = Paragraph((Line(section.position, section.title),))
         for block in (heading, *section.blocks):
             if isinstance(block, Paragraph):
-                for match in _DOUBLED.finditer(block.text):
+                for match in islice(_DOUBLED.finditer(block.text), _MOST_IN_A_PARAGRAPH):
                     if _is_slip(match) and (fault := _as_written(subject, block, match)):
                         yield fault
 

@@ -3,37 +3,41 @@
 import re
 from collections.abc import Iterator
 
-from syclspec.cxx import Code
+from syclspec.cxx import Code, Purpose
 from syclspec.lint.findings import Fault, Fix
 from syclspec.lint.subject import Subject
 
-_TEMPLATE = re.compile(r"\btemplate\s*<[^;{}]*")
+_STATEMENT = re.compile(r"[^;{}]+")
 _PACK = re.compile(r"\b(?:typename|class) *(?:\.\.\. *(\w+)|(\w+) *\.\.\.)")
-_DOTS_AFTER_NAME = re.compile(
-    r"(?<=[<,\s])((?:typename|class|auto|int|bool|(?:std::)?\w+_t)) +(\w+) *\.\.\.(?=\s*[,>])"
+_DOTS_AFTER_NAME = re.compile(r"(?<=[<,\s])(typename|class|auto|int|bool|(?:std::)?\w+_t) +(\w+) *\.\.\.(?=\s*[,>])")
+_PARAMETER = re.compile(
+    r"(?<=[(<,\s])(?P<early>\.\.\.)?(?P<type>(?P<pack>\w++)(?: +const)?(?: *[&*]+ *| +))"
+    r"(?P<name>\w+)(?P<late> *\.\.\.)?(?=\s*[,)>])"
 )
-_PARAMETER = re.compile(r"(?<=[(,\s])((\w+)(?: +const)?(?: *[&*]+ *| +))(\w+)( *\.\.\.)?(?=\s*[,)])")
-_NOT_LAST = re.compile(r"template\s*<[^<>]*\.\.\. *(\w+)\s*,[^<>]*>\s*(?:class|struct) +\w+\s*(?::|final|\Z)")
+_NOT_LAST = re.compile(r"\btemplate\s*<[^<>]*\.\.\. *(\w+)\s*,[^<>]*>\s*(?:class|struct) +\w+\s*(?::|final|\Z)")
 
 
 def check(subject: Subject) -> Iterator[Fault]:
     for code in subject.code:
         if "..." in code.source.words:
-            for template in _TEMPLATE.finditer(code.source.words):
-                yield from _in_template(code, template)
+            for statement in _STATEMENT.finditer(code.source.words):
+                if "..." in statement[0] and (code.purpose is Purpose.SYNOPSIS or "template" in statement[0]):
+                    yield from _in_statement(code, statement)
 
 
-def _in_template(code: Code, template: re.Match[str]) -> Iterator[Fault]:
+def _in_statement(code: Code, statement: re.Match[str]) -> Iterator[Fault]:
     def misspelt(match: re.Match[str], right: str) -> Fault:
-        position = code.position_at(template.start() + match.start())
+        position = code.position_at(statement.start() + match.start())
         return Fault(position, f"write `{right}`, not `{match[0]}`", Fix(match[0], right))
 
-    for match in _DOTS_AFTER_NAME.finditer(template[0]):
+    text = statement[0]
+    for match in _DOTS_AFTER_NAME.finditer(text):
         yield misspelt(match, f"{match[1]}... {match[2]}")
-    packs = {match[1] or match[2] for match in _PACK.finditer(template[0])}
-    for match in _PARAMETER.finditer(template[0]):
-        if match[2] in packs:
-            yield misspelt(match, f"{match[1].rstrip()}... {match[3]}")
-    if early := _NOT_LAST.match(template[0]):
-        position = code.position_at(template.start() + early.start(1))
+    packs = {match[1] or match[2] for match in _PACK.finditer(text)}
+    for match in _PARAMETER.finditer(text):
+        # `int count...` is C's variadic function. A capital marks a template parameter, which may be the class's.
+        if match["pack"] in packs or match["early"] or (match["late"] and match["pack"][0].isupper()):
+            yield misspelt(match, f"{match['type'].rstrip()}... {match['name']}")
+    if early := _NOT_LAST.search(text):
+        position = code.position_at(statement.start() + early.start(1))
         yield Fault(position, f"the pack `{early[1]}` must be the last parameter of a class template")

@@ -10,7 +10,9 @@ from syclspec.lint.subject import Subject
 from syclspec.model import Position
 
 SEVERITY = Severity.WARNING
-_COMMENT = re.compile(r"\};?\s*(?://|/\*)\s*(?:end (?:of )?)?(?:inline )?namespace +(?:::)?(\w+(?:::\w+)*)")
+_COMMENT = re.compile(
+    r"\};?\s*(?://|/\*)\s*(?:(?:end (?:of )?)?(?:inline )?namespace +(?:::)?|(?=\w+::[\w:]+ *$))(\w+(?:::\w+)*)"
+)
 
 
 def check(subject: Subject) -> Iterator[Fault]:

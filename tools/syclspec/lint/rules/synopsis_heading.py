@@ -46,6 +46,8 @@ def _compare(subject: Subject, name: str, position: Position, synopses: Sequence
     # A heading may name the class, the namespace or the family of what follows it.
     if any(name in declaration.path for declaration in declared) or name in core().members:
         return
+    if any(each.name in (f"{name}_key", f"{name}_t", f"{name}_v") for each in declared):
+        return
     if any(each.kind is Kind.CLASS for each in subject.declared(name)) and declared[0].kind is Kind.FUNCTION:
         return
     if len({each.name for each in declared if not each.is_member}) > 1 and any(name in each.name for each in declared):

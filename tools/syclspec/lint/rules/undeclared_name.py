@@ -4,17 +4,41 @@ import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 
+from syclspec.cxx import Kind, Purpose
 from syclspec.errors import suggestion
-from syclspec.lint.core import home_of, prefix_of
+from syclspec.lint.core import core, home_of, prefix_of
 from syclspec.lint.findings import Fault
 from syclspec.lint.subject import Subject
 from syclspec.lint.uses import Use
 from syclspec.model import Listing, Paragraph, Table
 
 EXTENSIONS_ONLY = True
+_UNQUALIFIED_CALL = re.compile(r"(?<![\w:.>])([a-z]\w{5,}+)(?=[(<])")
 
 
 def check(subject: Subject) -> Iterator[Fault]:
+    yield from _qualified(subject)
+    yield from _near_misses(subject)
+
+
+def _near_misses(subject: Subject) -> Iterator[Fault]:
+    """An unqualified call is taken for the extension's only if it is all but one of its functions."""
+    functions = {each.name for each in subject.declarations if each.kind is Kind.FUNCTION and not each.is_member}
+    for code in subject.code:
+        if functions and code.purpose is not Purpose.SYNOPSIS:
+            for call in _UNQUALIFIED_CALL.finditer(code.source.words):
+                name = call[1]
+                alike = [each for each in functions if abs(len(each) - len(name)) <= 1 and each[:3] == name[:3]]
+                if name in functions or name in core().names or not get_close_matches(name, alike, 1, 0.9):
+                    continue
+                is_defined_here = re.search(rf"(?<!return)(?<=[\w>&*]) +{name}\b", code.source.words)
+                if not is_defined_here and not subject.project.declarers(name):
+                    yield Fault(
+                        code.position_at(call.start()), f"no synopsis declares `{name}`{suggestion(name, alike)}"
+                    )
+
+
+def _qualified(subject: Subject) -> Iterator[Fault]:
     name = subject.extension.name
     home, prefix = home_of(name), prefix_of(name)
     uses = [use for use in subject.uses if use.in_example and use.names and use.names[-1] not in subject.declared_names]

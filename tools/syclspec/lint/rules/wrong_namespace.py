@@ -1,9 +1,8 @@
 """A new name outside `sycl::ext::<vendor>`, or for a KHR extension outside `sycl::khr`."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
-from syclspec.cxx import Declaration, Kind, Namespace
+from syclspec.cxx import Declaration, Namespace
 from syclspec.lint.core import core, core_owner, home_of, prefix_of
 from syclspec.lint.findings import Fault
 from syclspec.lint.subject import Subject
@@ -16,44 +15,39 @@ def check(subject: Subject) -> Iterator[Fault]:
     extension = subject.extension
     if extension.status is Status.ADOPTED:
         return
-    home = home_of(extension.name)
+    home, prefix = home_of(extension.name), prefix_of(extension.name)
+    # A class with a prefixed member is someone else's, shown for what the extension adds to it.
+    extended = {each.path[:-1] for each in subject.declarations if each.is_member and each.name.startswith(prefix)}
+    # Beside a well-placed API, a namespace with no part of the right name is the user's, in an illustration.
+    has_home = any(each.path[: len(home)] == home for each in subject.declarations)
     for code in subject.code:
-        strays: dict[Namespace, list[Declaration]] = defaultdict(list)
+        strays, rightly_opened = [], set[tuple[str, ...]]()
         for each in code.declarations:
-            if each.namespace and each.path[: len(home)] != home and _is_new(subject, each):
-                strays[each.namespace].append(each)
-        for namespace, declarations in strays.items():
-            inside = (each for each in code.declarations if each.path[: len(namespace.path)] == namespace.path)
+            if each.namespace and not each.is_member and not (has_home and set(home).isdisjoint(each.path)):
+                if each.path[: len(home)] != home and _is_new(each, prefix, extended):
+                    strays.append((each, each.namespace))
+                else:
+                    rightly_opened.update(each.path[:length] for length in range(len(each.path)))
+        reported = set()
+        for each, namespace in strays:
             # Where nothing belongs in the namespace, the mistake is in the namespace's own name.
-            if all(each.is_member or each in declarations for each in inside):
-                yield Fault(_first_wrong(namespace, home).position, _message(declarations[0], home))
-            else:
-                yield from (Fault(each.position, _message(each, home)) for each in declarations)
+            position = each.position if namespace.path in rightly_opened else _first_wrong(namespace, home).position
+            if position not in reported:
+                reported.add(position)
+                yield Fault(position, f"`{each.qualified_name}` is outside `{'::'.join(home)}`")
 
 
-def _is_new(subject: Subject, declaration: Declaration) -> bool:
-    name = declaration.name
-    if declaration.is_member or declaration.is_specialization or core_owner(declaration) or name.startswith("operator"):
+def _is_new(declaration: Declaration, prefix: str, extended: Collection[tuple[str, ...]]) -> bool:
+    path, name = declaration.path, declaration.name
+    if declaration.is_specialization or core_owner(declaration) or name.startswith("operator"):
         return False
-    if declaration.path[0] == "std" or "detail" in declaration.path:
+    if path[0] == "std" or "detail" in path or path in extended:
         return False
-    if declaration.kind in (Kind.CLASS, Kind.ENUM) and _only_adds_members(subject, declaration):
-        return False
-    in_core = declaration.path[0] == "sycl" and declaration.path[1] not in ("ext", "khr")
-    return not (in_core and (name in core().names or name.startswith(prefix_of(subject.extension.name))))
-
-
-def _only_adds_members(subject: Subject, owner: Declaration) -> bool:
-    """Such a class is someone else's, shown for what the extension adds to it."""
-    prefix = prefix_of(subject.extension.name)
-    return any(each.path[:-1] == owner.path and each.name.startswith(prefix) for each in subject.declarations)
+    in_core = path[0] == "sycl" and path[1:2] not in (("ext",), ("khr",))
+    return not (in_core and (name in core().names or name.startswith(prefix)))
 
 
 def _first_wrong(namespace: Namespace, home: tuple[str, ...]) -> Namespace:
     while namespace.outer and namespace.outer.path != home[: len(namespace.outer.path)]:
         namespace = namespace.outer
     return namespace
-
-
-def _message(declaration: Declaration, home: tuple[str, ...]) -> str:
-    return f"`{declaration.qualified_name}` is outside `{'::'.join(home)}`"

@@ -85,6 +85,7 @@ class Builder:
     def link_to_page(self, position: Position, name: str) -> None:
         if name in GENERATED_PAGES or ":" in name:
             return
+        name = name.rstrip("/")
         endings = ("", *FORMATS, ".md", ".ipynb", ".txt")
         found = (name + ending for ending in endings if os.path.isfile(self.file_named(name + ending)))  # noqa: PTH113
         self.link_to_file(position, next(found, name if Path(name).suffix in FORMATS else f"{name}.rst"))

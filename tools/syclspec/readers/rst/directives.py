@@ -13,6 +13,10 @@ from syclspec.readers.rst.vocabulary import DIRECTIVE_SHAPES, in_domain
 from syclspec.readers.source import Refused
 
 
+def is_directive(name: str) -> bool:
+    return name in _SPECIAL or name in DIRECTIVE_SHAPES
+
+
 def read_directive(call: Call) -> None:
     if label := call.options.get("name"):
         call.builder.anchors.append(Anchor(label.position, nodes.fully_normalize_name(label.text)))
@@ -39,6 +43,11 @@ def _code_block(call: Call) -> None:
     role = "synopsis" if "synopsis" in options.get("class", "").split() else None
     language = call.argument or call.builder.language
     call.builder.blocks.append(Listing(call.position, language, lines_of(call.content), role, tuple(options.items())))
+
+
+def _contents(call: Call) -> None:
+    call.builder.defined.add(f"{call.argument or 'contents'}_")
+    call.parse(call.head)
 
 
 def _highlight(call: Call) -> None:
@@ -76,6 +85,7 @@ def _toctree(call: Call) -> None:
 _SPECIAL: dict[str, Callable[[Call], None]] = {
     "code": _code_block,
     "code-block": _code_block,
+    "contents": _contents,
     "csv-table": tables.csv_table,
     "example": spec_directives.example,
     "extension": spec_directives.extension,

@@ -16,7 +16,7 @@ from docutils.statemachine import StringList
 from syclspec.model import Anchor, Comment, Line, Listing, Paragraph, Position
 from syclspec.readers.rst.builder import Builder
 from syclspec.readers.rst.call import Call
-from syclspec.readers.rst.directives import read_directive
+from syclspec.readers.rst.directives import is_directive, read_directive
 from syclspec.readers.rst.inline import note_names, plain_lines
 from syclspec.readers.rst.tables import Prose, add_table
 from syclspec.readers.source import MAX_NESTING
@@ -24,6 +24,7 @@ from syclspec.readers.source import MAX_NESTING
 # docutils' inline parser takes quadratic time in the length of a paragraph.
 MAX_PARAGRAPH = 20_000
 _DIRECTIVE = re.compile(r"\.\. +(?:\|(?P<substitution>[^|]+)\| +)?(?P<name>\w+(?:[-._+:]\w+)*) ?::(?: +|$)")
+_ONE_COLON = re.compile(r"\.\. +([a-z-]+):(?: +\S+)?$")
 
 if TYPE_CHECKING:
     State = Any  # The stubs leave out the states' methods.
@@ -124,6 +125,8 @@ class Recorder(State):  # type: ignore[misc]
         for node in found:
             note_names(self.builder, node, position)
             if isinstance(node, nodes.comment):
+                if (slip := _ONE_COLON.match(match.string)) and is_directive(slip[1]):
+                    self.builder.report(position, "bad-markup", f"this is a comment; the directive is `{slip[1]}::`")
                 start = position if match.string[match.end() :] else replace(position, line=position.line + 1)
                 self.builder.comments.append(Comment(_lines_from(start, node.astext())))
             elif isinstance(node, nodes.target) and "refuri" not in node and "refname" not in node:
