@@ -18,7 +18,17 @@ from syclref.api.properties import Property
 from syclref.api.tracebacks import ill_formed, public
 from syclref.devices.base import KernelTraits
 from syclref.errors import Fault
-from syclref.intrinsics import allocate, call_site, compile_time, constant, launch, on_device, require, require_uniform
+from syclref.intrinsics import (
+    INSPECTORS,
+    allocate,
+    call_site,
+    compile_time,
+    constant,
+    launch,
+    on_device,
+    require,
+    require_uniform,
+)
 from syclref.ir.types import LaunchKind, address_space
 from syclref.lang.arrays import Array
 from syclref.lang.operators import value_class
@@ -150,9 +160,19 @@ class Extension:
     def kernel_attribute(self, name: str, **demands: Any) -> KernelAttributes:
         """Add a decorator for kernels, which find its name in `launch().attributes`. See KernelAttributes."""
         needs = frozenset(map(aspects.as_aspect, demands.pop("needs", ())))
-        made = KernelAttributes(names=frozenset({name}), needs=needs, **demands)
+        made = KernelAttributes(names=frozenset({name, *demands.pop("names", ())}), needs=needs, **demands)
         self._put(self._namespace(""), name, made)
         return made
+
+    def inspector(self, attribute: str) -> Callable[[Added], Added]:
+        """Show the decorated function the IR and the captured values of each kernel that has the attribute."""
+
+        def decorate(inspect: Any) -> Any:
+            INSPECTORS[attribute] = inspect
+            self._retractions.append(lambda: INSPECTORS.pop(attribute))
+            return inspect
+
+        return decorate
 
     def attribute_finder(self, finder: Callable[[Any], KernelAttributes | None]) -> Any:
         """Ask the decorated function for further attributes of each kernel that is a function object."""

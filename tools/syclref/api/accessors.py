@@ -30,6 +30,13 @@ from syclref.lang.operators import value_class
 __tracebackhide__ = True
 
 
+def _named_arguments(keywords: dict[str, Any]) -> list[Any]:
+    """Takes them out of the keywords, and gives them in their positional order."""
+    mode = keywords.pop("mode", None)
+    extent, offset = (keywords.pop(f"access_{name}", keywords.pop(name, None)) for name in ("range", "offset"))
+    return [each for each in (mode, extent, offset) if each is not None]
+
+
 @value_class
 class _BufferAccessor(HostArray):
     """After the buffer come, in any order, a mode, properties, and a range followed by an offset."""
@@ -44,8 +51,8 @@ class _BufferAccessor(HostArray):
         if not isinstance(source, buffer):
             raise ill_formed(f"an accessor takes a buffer, not {type(source).__name__}")
         source._check_alive()
-        named = [keywords.pop(name, None) for name in ("mode", "range", "access_range", "offset", "access_offset")]
-        given = [*arguments, *(each for each in named if each is not None)]
+        has_offset = "offset" in keywords or "access_offset" in keywords
+        given = [*arguments, *_named_arguments(keywords)] if keywords else arguments
         rest, self._properties = split_properties(
             type(self).__name__, given, keywords.pop("properties", ()), **keywords
         )
@@ -53,6 +60,8 @@ class _BufferAccessor(HostArray):
         places = [each for each in rest if not isinstance(each, (access_mode, target))]
         if len(modes) > 1 or len(places) > 2:
             raise ill_formed("an accessor takes at most one mode, one range and one offset")
+        if has_offset and len(places) < 2:
+            raise ill_formed("an accessor with an offset needs a range too")
         self._contents = source._contents
         self._reads = modes[0] not in (access_mode.write, access_mode.discard_write)
         self._writes = modes[0] is not access_mode.read

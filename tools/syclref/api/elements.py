@@ -38,7 +38,7 @@ def element_type(given: Any) -> DType:
 def natural(array: NDArray[Any]) -> NDArray[Any]:
     """A view in which a `vec` or `marray` is one more axis of numbers, not a structure."""
     names = array.dtype.names
-    return array[names[0]] if names and library("elements").vector_type_of(array.dtype) else array
+    return array[names[0]] if names and library("templates").vector_type_of(array.dtype) else array
 
 
 def same_elements(first: DType, second: DType) -> bool:

@@ -56,14 +56,23 @@ class usm_array(HostArray):
         return self.byte_size()
 
     @property
-    def __sycl_usm_array_interface__(self) -> dict[str, Any]:
+    def __sycl_usm_array_interface__(self) -> Any:
         return self._export("__sycl_usm_array_interface__")
 
     @property
-    def __cuda_array_interface__(self) -> dict[str, Any]:
+    def __cuda_array_interface__(self) -> Any:
         return self._export("__cuda_array_interface__")
 
-    def _export(self, protocol: str) -> dict[str, Any]:
+    @property
+    def __usm_ndarray__(self) -> Any:
+        """With `sycl_queue`, what dpnp looks for before it resorts to a copy."""
+        return self._export("__usm_ndarray__")
+
+    @property
+    def sycl_queue(self) -> Any:
+        return self._export("sycl_queue")
+
+    def _export(self, protocol: str) -> Any:
         with scheduler.lock:
             described = self.storage.export(protocol, 0, self.shape, self.dtype)
         if self.storage.freed_at is not None:

@@ -61,6 +61,7 @@ def annotated(it: sycl.nd_item[2]):
         (lambda q: q.get_device().has("fp46"), "'fp46' is not an aspect"),
         (lambda q: q.get_device().get_info(sycl.info.platform.name), "not info.platform.name"),
         (lambda q: sycl.queue(inorder=True), "no parameter or property named 'inorder'"),
+        (lambda q: sycl.host_accessor(sycl.buffer(np.int32, 4), offset=1), "needs a range too"),
         (lambda q: sycl.reqd_work_group_size(0), "positive integers"),
         (lambda q: sycl.reqd_sub_group_size(8)(sycl.reqd_sub_group_size(4)(annotated)), "both 4 and 8"),
     ],
