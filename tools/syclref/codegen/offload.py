@@ -30,6 +30,9 @@ class Geometry(NamedTuple):
     first_group: tuple[int, ...] = ()
     local_reciprocal: tuple[int, ...] = ()
 
+    def words(self, settings: list[tuple[str, int]]) -> list[int]:
+        return [getattr(self, field)[index] for field, index in settings]
+
 
 class Signature(NamedTuple):
     """A kernel takes a pointer for each global memory, then a word of 64 bits for each scalar and each setting.

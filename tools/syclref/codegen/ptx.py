@@ -83,7 +83,7 @@ class PtxEmitter(OffloadEmitter):
         return f' "nvvm.maxntid"="{self.most_work_items}"' if self.most_work_items else ""
 
     def _optimise(self, module: llvm.ModuleRef, machine: llvm.TargetMachine, opt: int) -> None:
-        """The driver does as well as LLVM's pipeline and is quicker, except at inlining and at keeping arrays in registers."""
+        """The driver alone does as well and is quicker, except at inlining and at keeping arrays in registers."""
         private = any(memory.space is address_space.private_space for memory in self.kernel.static_memory)
         if opt and (private or self.library_functions):
             builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=opt))

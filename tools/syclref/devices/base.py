@@ -60,8 +60,8 @@ class Allocation(Storage):
         self.address = 0
         self.host_bytes: NDArray[np.uint8] | None = None  # None if the host cannot reach them
 
-    def export(self, protocol: str, offset: int, shape: tuple[int, ...], dtype: DType) -> dict[str, Any]:
-        """An array interface, such as `__cuda_array_interface__`, for the contiguous elements from a byte on."""
+    def export(self, protocol: str, offset: int, shape: tuple[int, ...], dtype: DType) -> Any:
+        """The attribute by which another library takes an array, such as `__cuda_array_interface__`."""
         raise AttributeError(f"memory on this device has no {protocol}")
 
 

@@ -32,7 +32,7 @@ class CudaAllocation(Allocation):
     device: CudaDevice
     keeper: object  # The bytes last as long as this does.
 
-    def export(self, protocol: str, offset: int, shape: tuple[int, ...], dtype: DType) -> dict[str, Any]:
+    def export(self, protocol: str, offset: int, shape: tuple[int, ...], dtype: DType) -> Any:
         if protocol != _PROTOCOL:
             return super().export(protocol, offset, shape, dtype)
         self.device.drain()
@@ -41,12 +41,11 @@ class CudaAllocation(Allocation):
 
 
 class CudaDevice(OffloadDevice):
-    """It shares the primary context and default stream with CuPy and PyTorch, so their work and ours is ordered."""
+    """It shares the primary context with CuPy and PyTorch, and its stream is ordered with their default one."""
 
     def __init__(self, ordinal: int) -> None:
         super().__init__()
         self.name = f"cuda:{ordinal}"
-        self.stream = driver.CUstream(0)
         self._ordinal = ordinal
         self._handle = driver.cuDeviceGet(ordinal)[1]
         hardware = driver.cuDeviceGetName(256, self._handle)[1].partition(b"\0")[0].decode()
@@ -58,6 +57,7 @@ class CudaDevice(OffloadDevice):
         status, self._context = driver.cuDevicePrimaryCtxRetain(self._handle)
         if status:
             raise DeviceUnavailable(f"{hardware} cannot be used ({status.name})", "See what `nvidia-smi` says of it")
+        self.stream = self.call(driver.cuStreamCreate, 0)
         version, memory = self.call(driver.cuDriverGetVersion), self.call(driver.cuDeviceTotalMem, self._handle)
         x, y, z = (self.attribute(f"MAX_BLOCK_DIM_{axis}") for axis in "XYZ")
         self.traits = Traits(
@@ -77,7 +77,7 @@ class CudaDevice(OffloadDevice):
         self.largest_grid = tuple(self.attribute(f"MAX_GRID_DIM_{axis}") for axis in "ZYX")
 
     def attribute(self, name: str) -> int:
-        attribute = driver.CUdevice_attribute[f"CU_DEVICE_ATTRIBUTE_{name}"]
+        attribute = getattr(driver.CUdevice_attribute, f"CU_DEVICE_ATTRIBUTE_{name}")
         return int(driver.cuDeviceGetAttribute(attribute, self._handle)[1])
 
     def attempt(self, function: Callable[..., Any], *arguments: Any) -> Any:
@@ -94,7 +94,7 @@ class CudaDevice(OffloadDevice):
     def failure(self, status: Any) -> exception:
         message = f"{self.name} reports {status.name}: {driver.cuGetErrorString(status)[1].decode()}"
         # After a fault in a kernel, the driver answers every call in this process with the same error.
-        self.poisoned = bool(driver.cuCtxSynchronize()[0])
+        self.poisoned = bool(self.attempt(driver.cuCtxSynchronize)[0])
         if self.poisoned:
             message += ". This process can no longer use the GPU. The reference device can name the line at fault"
         return exception(errc.runtime, message)
@@ -144,7 +144,8 @@ class CudaDevice(OffloadDevice):
         self.call(driver.cuMemcpyAsync, _address(target), _address(source), length(source), self.stream)
 
     def wait(self) -> None:
-        self.call(driver.cuStreamSynchronize, self.stream)
+        if status := driver.cuStreamSynchronize(self.stream)[0]:
+            raise self.failure(status)
 
 
 def _address(memory: Bytes) -> int:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import ctypes
+import operator
 import struct
-from functools import lru_cache
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
@@ -12,8 +12,8 @@ from cuda.bindings import driver
 
 from syclref.codegen.offload import Geometry
 from syclref.codegen.ptx import WARP_SIZE, PtxEmitter
-from syclref.devices.base import Invocation, KernelTraits
-from syclref.devices.offload.executable import OffloadExecutable
+from syclref.devices.base import KernelTraits
+from syclref.devices.offload.executable import Launcher, OffloadExecutable
 from syclref.errors import errc, exception
 from syclref.ir.nodes import Kernel
 
@@ -48,7 +48,6 @@ class CudaExecutable(OffloadExecutable):
         device.release_with(self, driver.cuModuleUnload, module)
         self._function = device.call(driver.cuModuleGetFunction, module, program.entry.encode())
         self._settings = program.settings
-        self._prepare_parameters(len(self.signature.global_memory) + len(self.signature.scalars) + len(self._settings))
         size, static = self._attribute("MAX_THREADS_PER_BLOCK"), self._attribute("SHARED_SIZE_BYTES")
         if self.signature.local_memory:
             # The driver pads between the two kinds, and needs leave to go past its usual limit by that much.
@@ -59,41 +58,39 @@ class CudaExecutable(OffloadExecutable):
         return KernelTraits(size, min(size, WARP_SIZE), private, -(-size // WARP_SIZE), WARP_SIZE, static)
 
     def _attribute(self, name: str) -> int:
-        attribute = driver.CUfunction_attribute[f"CU_FUNC_ATTRIBUTE_{name}"]
+        attribute = getattr(driver.CUfunction_attribute, f"CU_FUNC_ATTRIBUTE_{name}")
         return int(self.device.call(driver.cuFuncGetAttribute, attribute, self._function))
 
-    def _prepare_parameters(self, count: int) -> None:
-        """The driver takes the address of each word, and has copied them all when the launch returns."""
-        self._pack = struct.Struct(f"{count}q").pack_into
-        self._words = (ctypes.c_int64 * count)()
-        first = ctypes.addressof(self._words)
-        self._addresses = (ctypes.c_void_p * count)(*range(first, first + 8 * count, 8))
-        self._parameters = ctypes.addressof(self._addresses) if count else 0
-
-    def geometry(self, invocation: Invocation, local_offsets: tuple[int, ...]) -> tuple[Geometry, bool]:
+    def _in_blocks(self, geometry: Geometry) -> Geometry:
         most = min(self.traits.work_group_size, _RANGE_BLOCK)
-        return _geometry(invocation.global_range, invocation.local_range, local_offsets, most, self._largest_grid)
+        block = geometry.local_range or _block_for(geometry.global_range, most)
+        groups = tuple(-(-extent // size) for extent, size in zip(geometry.global_range, block, strict=True))
+        return geometry._replace(local_range=block, group_range=groups)
 
-    def launch(self, memories: list[Any], words: list[int], geometry: Geometry, local_bytes: int) -> None:
-        fixed = [allocation.address for allocation in memories] + words
-        for piece, sizes in _pieces(geometry, self._largest_grid):
-            self._pack(self._words, 0, *fixed, *[getattr(piece, field)[index] for field, index in self._settings])
-            self.device.call(
-                driver.cuLaunchKernel, self._function, *sizes, local_bytes, self.device.stream, self._parameters, 0
-            )
+    def fits_one_launch(self, geometry: Geometry) -> bool:
+        return all(map(operator.le, self._in_blocks(geometry).group_range, self._largest_grid))
 
+    def launcher(self, geometry: Geometry, local_bytes: int) -> Launcher:
+        """The driver takes the address of each word, and has copied them all when the launch returns."""
+        count = len(self.signature.global_memory) + len(self.signature.scalars) + len(self._settings)
+        pack, packed = struct.Struct(f"{count}q").pack_into, (ctypes.c_int64 * count)()
+        first = ctypes.addressof(packed)
+        addresses = (ctypes.c_void_p * count)(*range(first, first + 8 * count, 8))
+        device, function = self.device, self._function
+        pieces = [
+            (piece.words(self._settings), (function, *sizes, local_bytes, device.stream))
+            for piece, sizes in _pieces(self._in_blocks(geometry), self._largest_grid)
+        ]
 
-@lru_cache(maxsize=256)
-def _geometry(
-    global_range: tuple[int, ...],
-    local_range: tuple[int, ...] | None,
-    local_offsets: tuple[int, ...],
-    most_work_items: int,
-    largest_grid: tuple[int, ...],
-) -> tuple[Geometry, bool]:
-    block = local_range or _block_for(global_range, most_work_items)
-    groups = tuple(-(-extent // size) for extent, size in zip(global_range, block, strict=True))
-    return Geometry(global_range, block, local_offsets, groups), all(map(int.__le__, groups, largest_grid))
+        def launch(memories: list[Any], words: list[int]) -> None:
+            for settings, configuration in pieces:
+                pack(packed, 0, *[allocation.address for allocation in memories], *words, *settings)
+                parameters = count and ctypes.addressof(addresses)
+                # The context is nearly always current already, and a launch that fails has no effect.
+                if driver.cuLaunchKernel(*configuration, parameters, 0)[0]:
+                    device.call(driver.cuLaunchKernel, *configuration, parameters, 0)
+
+        return launch
 
 
 def _block_for(global_range: tuple[int, ...], room: int) -> tuple[int, ...]:
@@ -105,7 +102,6 @@ def _block_for(global_range: tuple[int, ...], room: int) -> tuple[int, ...]:
     return tuple(block)
 
 
-@lru_cache(maxsize=256)
 def _pieces(geometry: Geometry, largest_grid: tuple[int, ...]) -> list[tuple[Geometry, tuple[int, ...]]]:
     """Launches that the hardware can make, each with its grid and block as x, y and z."""
     starts = [range(0, count, most) for count, most in zip(geometry.group_range, largest_grid, strict=True)]

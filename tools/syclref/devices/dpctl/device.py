@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import sys
 from math import prod
 from types import SimpleNamespace
 from typing import Any
@@ -43,11 +44,17 @@ class UsmAllocation(Allocation):
         if self.kind is not AllocationKind.device:
             self.host_bytes = np.frombuffer(memory, np.uint8, self.nbytes)
 
-    def export(self, protocol: str, offset: int, shape: tuple[int, ...], dtype: DType) -> dict[str, Any]:
-        if protocol != _PROTOCOL:
+    def export(self, protocol: str, offset: int, shape: tuple[int, ...], dtype: DType) -> Any:
+        """dpnp copies what has only the common protocol. It shares an array that has its own, on the same queue."""
+        if protocol == "sycl_queue":
+            return self.memory.sycl_queue
+        dpnp = sys.modules.get("dpnp") if protocol == "__usm_ndarray__" else None
+        if protocol != _PROTOCOL and dpnp is None:
             return super().export(protocol, offset, shape, dtype)
         self.device.drain()
         self.device.shares_memory = True
+        if dpnp:
+            return dpnp.tensor.usm_ndarray(shape, dtype, buffer=self.part(offset, self.nbytes))
         return self._interface(offset, shape, dtype)
 
     def _interface(self, offset: int, shape: tuple[int, ...], dtype: DType) -> dict[str, Any]:

@@ -11,8 +11,8 @@ import dpctl.program
 
 from syclref.codegen.offload import LOCAL_ALIGNMENT, Geometry
 from syclref.codegen.spirv import RECIPROCAL_BITS, SpirvEmitter
-from syclref.devices.base import Invocation, KernelTraits
-from syclref.devices.offload.executable import OffloadExecutable
+from syclref.devices.base import KernelTraits
+from syclref.devices.offload.executable import Launcher, OffloadExecutable
 from syclref.errors import errc, exception
 from syclref.ir.nodes import Kernel
 
@@ -54,19 +54,22 @@ class DpctlExecutable(OffloadExecutable):
             local_static_mem_used=self.static_local_bytes,
         )
 
-    def geometry(self, invocation: Invocation, local_offsets: tuple[int, ...]) -> tuple[Geometry, bool]:
-        local_range = invocation.local_range or ()
-        reciprocals = tuple(-(-(2**RECIPROCAL_BITS) // size) for size in local_range) if self._flat else ()
-        return Geometry(invocation.global_range, local_range, local_offsets, local_reciprocal=reciprocals), True
-
-    def launch(self, memories: list[Any], words: list[int], geometry: Geometry, local_bytes: int) -> None:
-        words += [getattr(geometry, field)[index] for field, index in self._settings]
-        arguments = [*(allocation.memory for allocation in memories), *map(c_int64, words)]
-        if local_bytes:
-            arguments.append(dpctl.LocalAccessor(f"u{LOCAL_ALIGNMENT}", (local_bytes // LOCAL_ALIGNMENT,)))
+    def launcher(self, geometry: Geometry, local_bytes: int) -> Launcher:
         global_range, local_range = list(geometry.global_range), list(geometry.local_range)
         if self._flat and local_range:
+            geometry = geometry._replace(
+                local_reciprocal=tuple(-(-(2**RECIPROCAL_BITS) // size) for size in local_range)
+            )
             groups = [whole // part for whole, part in zip(global_range, local_range, strict=True)]
             local_range = [1] * (len(groups) - 1) + [prod(local_range)]
             global_range = [count * size for count, size in zip(groups, local_range, strict=True)]
-        self.device.submit(self._entry, arguments, global_range, local_range or None)
+        rest: list[Any] = [c_int64(word) for word in geometry.words(self._settings)]
+        if local_bytes:
+            rest.append(dpctl.LocalAccessor(f"u{LOCAL_ALIGNMENT}", (local_bytes // LOCAL_ALIGNMENT,)))
+        submit, entry = self.device.submit, self._entry
+
+        def launch(memories: list[Any], words: list[int]) -> None:
+            arguments = [*[allocation.memory for allocation in memories], *map(c_int64, words), *rest]
+            submit(entry, arguments, global_range, local_range or None)
+
+        return launch

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 from syclref.codegen.offload import LOCAL_ALIGNMENT, Geometry, OffloadEmitter, Signature
 from syclref.devices.base import Executable, Invocation, KernelTraits
@@ -18,6 +18,13 @@ if TYPE_CHECKING:
 
 __tracebackhide__ = True
 
+Launcher: TypeAlias = Callable[[list[Any], list[int]], None]  # takes the global allocations and the scalars' words
+_Layout: TypeAlias = tuple[tuple[int, ...], int]  # the local accessors' offsets, and their total size
+_Shape: TypeAlias = tuple[tuple[int, ...], tuple[int, ...] | None, _Layout]
+
+_NO_LOCAL_MEMORY: _Layout = ((), 0)
+_MOST_LAUNCHERS = 64
+
 
 class OffloadExecutable(Executable):
     target: ClassVar[type[OffloadEmitter]]
@@ -29,6 +36,7 @@ class OffloadExecutable(Executable):
         self.static_local_bytes = _aligned(kernel.static_local_bytes)
         self._device = device
         self._logs = LOG in kernel.parameters
+        self._global_slots: list[Any] = [memory.slot for memory in self.signature.global_memory]
         self._readers = [_word_reader(scalar) for scalar in self.signature.scalars]
         self._traits: KernelTraits | None = None
         self._assume(Assumptions.hopeful(kernel))
@@ -38,11 +46,11 @@ class OffloadExecutable(Executable):
         """Compile the variant, and run it from now on. The traits of an earlier one have been given out."""
 
     @abstractmethod
-    def geometry(self, invocation: Invocation, local_offsets: tuple[int, ...]) -> tuple[Geometry, bool]:
-        """The launch, and whether the hardware can make it in one piece."""
+    def launcher(self, geometry: Geometry, local_bytes: int) -> Launcher:
+        """Work out, once, all that is the same in each launch of this shape."""
 
-    @abstractmethod
-    def launch(self, memories: list[Any], words: list[int], geometry: Geometry, local_bytes: int) -> None: ...
+    def fits_one_launch(self, geometry: Geometry) -> bool:
+        return True
 
     @property
     def traits(self) -> KernelTraits:
@@ -50,6 +58,9 @@ class OffloadExecutable(Executable):
         return self._traits
 
     def _assume(self, assumptions: Assumptions) -> None:
+        if self._traits:
+            self._device.drain()  # The variant that is replaced may still be running.
+        self._launchers: dict[_Shape, Launcher] = {}
         variant = specialised(self.kernel, assumptions, self.target.prefers_int32)
         traits = self.load(variant, assumptions.small_launch, self._traits)
         self._traits = self._traits or traits
@@ -58,19 +69,32 @@ class OffloadExecutable(Executable):
 
     def run(self, invocation: Invocation) -> None:
         captured = (*invocation.captured, self._device.log()) if self._logs else invocation.captured
-        memories = [memory.value(captured) for memory in self.signature.global_memory]
+        memories = [captured[slot] for slot in self._global_slots]
         words = [read(captured) for read in self._readers]
-        offsets, local_bytes = self._lay_out_local_memory(captured) if self.signature.local_memory else ((), 0)
-        geometry, whole = self.geometry(invocation, offsets)
-        small_launch = self._assumptions.small_launch and whole and max(invocation.global_range) <= SMALL
-        large = [self.signature.scalars[i] for i in self._small_words if not 0 <= words[i] < SMALL]
-        if large or small_launch != self._assumptions.small_launch:
-            self._device.drain()  # The variant that is replaced may still be running.
-            self._assume(Assumptions(small_launch, self._assumptions.small_arguments.difference(large)))
-        self.launch(memories, words, geometry, local_bytes)
+        for index in self._small_words:
+            if not 0 <= words[index] < SMALL:
+                self._stop_assuming_small(words)
+                break
+        layout = self._lay_out_local_memory(captured) if self.signature.local_memory else _NO_LOCAL_MEMORY
+        shape = invocation.global_range, invocation.local_range, layout
+        (self._launchers.get(shape) or self._add_launcher(shape))(memories, words)
         self._device.keep((self, memories))
 
-    def _lay_out_local_memory(self, captured: Sequence[Any]) -> tuple[tuple[int, ...], int]:
+    def _stop_assuming_small(self, words: list[int]) -> None:
+        large = {self.signature.scalars[index] for index in self._small_words if not 0 <= words[index] < SMALL}
+        self._assume(self._assumptions._replace(small_arguments=self._assumptions.small_arguments - large))
+
+    def _add_launcher(self, shape: _Shape) -> Launcher:
+        global_range, local_range, (local_offsets, local_bytes) = shape
+        geometry = Geometry(global_range, local_range or (), local_offsets)
+        if self._assumptions.small_launch and not (max(global_range) <= SMALL and self.fits_one_launch(geometry)):
+            self._assume(self._assumptions._replace(small_launch=False))
+        if len(self._launchers) >= _MOST_LAUNCHERS:
+            self._launchers.clear()
+        launcher = self._launchers[shape] = self.launcher(geometry, local_bytes)
+        return launcher
+
+    def _lay_out_local_memory(self, captured: Sequence[Any]) -> _Layout:
         """One accessor that is captured twice is one array."""
         offsets: dict[Storage, int] = {}
         end = 0
@@ -89,8 +113,8 @@ def _aligned(size: int) -> int:
 def _word_reader(scalar: Op) -> Callable[[Sequence[Any]], int]:
     """From the captured values to the parameter's bits, as an int64."""
     value, dtype = scalar.detail.value, scalar.type
-    if dtype.kind != "f" and dtype != U64:
-        return lambda captured: int(value(captured))
+    if dtype.kind in "iu" and dtype != U64:
+        return value  # type: ignore[no-any-return]
     # A NumPy float that has the parameter's type never passes through a Python float, which would change a NaN.
     cast = dtype.type
     return lambda captured: int.from_bytes(memoryview(cast(value(captured))), "little", signed=True)
