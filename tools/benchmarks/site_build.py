@@ -1,5 +1,6 @@
 """Times `syclspec build` on 1 to 600 specs, beside Sphinx with furo on the same files and the same cores."""
 
+import compileall
 import subprocess
 import sys
 import time
@@ -28,6 +29,7 @@ def seconds(command: tuple[str, ...], spec: Path) -> dict[str, float]:
 
 
 def main() -> None:
+    compileall.compile_dir(Path(__file__).parents[1], quiet=1)  # As installing does.
     print(f"{'specs':>5} {'build':<10} {'syclspec':>9} {'ms a spec':>10} {'Sphinx':>8} {'ratio':>6}")
     for count in COUNTS:
         with TemporaryDirectory() as scratch:

@@ -3,6 +3,7 @@
 The clock runs from writing the file until the server announces a page that holds the new results.
 """
 
+import compileall
 import json
 import re
 import statistics
@@ -64,6 +65,7 @@ def by_hand(spec: Path) -> None:
 
 
 def main() -> None:
+    compileall.compile_dir(Path(__file__).parents[1], quiet=1)  # As installing does.
     with TemporaryDirectory() as scratch:
         spec = write_specs(Path(scratch, "specs"), SPECS)[0]
         command = [*SYCLSPEC, "serve", "--port", "0"]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import sys
 import threading
 from collections.abc import Iterator, Mapping
@@ -12,6 +13,7 @@ from functools import partial
 from http import HTTPStatus
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from textwrap import indent
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -34,7 +36,9 @@ class Notice:
     details: str = ""
 
     def __str__(self) -> str:
-        return f"{self.path}:{self.line}: {self.kind}: {self.message}" if self.path else f"{self.kind}: {self.message}"
+        place = f"{self.path}:{self.line}: " if self.path else ""
+        text = f"{place}{self.kind}: {self.message}\n{indent(self.details, '    ')}".rstrip()
+        return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text)  # A document must not drive the terminal.
 
 
 @dataclass(frozen=True, slots=True)

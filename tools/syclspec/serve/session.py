@@ -12,8 +12,9 @@ from watchfiles import Change, DefaultFilter, watch
 
 from syclspec.errors import UsageError
 from syclspec.readers.discovery import FORMATS, files_under
+from syclspec.serve.backlog import Backlog
 from syclspec.serve.server import Board, Notice, Server, State
-from syclspec.serve.workers import Builder, Job, Run
+from syclspec.serve.workers import Builder, Job
 from syclspec.serve.workspace import Workspace
 
 # A run that takes longer is not waited for: the page comes first, and again with the results.
@@ -33,10 +34,7 @@ def serve(job: Job, port: int) -> None:
         with server.answering():
             print(f"Serving {server.url} (Ctrl-C stops)", flush=True)
             for saved in saves:
-                if saved:
-                    session.update(saved)
-                else:
-                    session.collect_run()
+                session.update(saved)
 
 
 def _saves(job: Job, workspace: Workspace) -> Iterator[set[Path]]:
@@ -62,49 +60,32 @@ class Session:
     def __init__(self, job: Job, board: Board) -> None:
         self._job, self._board = job, board
         self.workspace = Workspace(job)
-        self.workspace.refresh(set())
+        self._examples = self.workspace.refresh(set())
+        self._backlog = Backlog(job)
         self._builder: Builder | None = None
-        self._run: Run | None = None
-        # What the last run was given, until one gets through it without an error.
-        self._unfinished: list[Path] = []
         self._findings: list[Notice] = []
-        self._run_errors: list[Notice] = []
 
     def begin(self) -> None:
         """An error in the first build ends the command. Later ones are shown on the page."""
-        self._start_run({self._job.source})
+        self._backlog.put_first(self._examples, {self._job.source})
         self._rebuild(lint=True)
 
     def update(self, saved: Set[Path]) -> None:
+        """With nothing saved, it only looks whether a run has ended."""
         if any(path.name in _SETTINGS for path in saved):
             self._stop_builder()
         try:
-            self._start_run(self.workspace.refresh(saved))
-            self._rebuild(lint=True)
+            if saved:
+                self._backlog.put_first(self.workspace.refresh(saved), self.workspace.tests_to_run(saved))
+            if saved or self._backlog.wait(0):
+                self._rebuild(lint=bool(saved))
         except UsageError as error:
-            self._show(error)
-
-    def collect_run(self) -> None:
-        if self._run and self._run.wait(0) is not None:
-            try:
-                self._rebuild(lint=False)
-            except UsageError as error:
-                self._show(error)
+            self._stop_builder()
+            self._post(replace(self._board.state, running=False, notices=(Notice("error", None, None, str(error)),)))
 
     def close(self) -> None:
         self._stop_builder()
-        if self._run:
-            self._run.stop()
-
-    def _start_run(self, paths: set[Path]) -> None:
-        """A run that is under way goes on unless there is more to run."""
-        if self._run and not paths:
-            return
-        if self._run:
-            self._run.stop()
-        self._unfinished = present = sorted(path for path in {*paths, *self._unfinished} if path.exists())
-        self._run_errors = []
-        self._run = Run(self._job, present) if present else None
+        self._backlog.close()
 
     def _rebuild(self, *, lint: bool) -> None:
         deadline = time.monotonic() + _PATIENCE_SECONDS
@@ -112,26 +93,12 @@ class Session:
         builder.read()
         if lint:
             self._findings = self.workspace.findings()
-        self._wait_for_run(deadline - time.monotonic())
+            self._backlog.wait(deadline - time.monotonic())
         urls = builder.write()
-        notices = (*self._run_errors, *self.workspace.failures(), *self._findings)
+        notices = (*self._backlog.errors, *self.workspace.failures(), *self._findings)
         files = {notice.path: self._job.root / notice.path for notice in notices if notice.path}
         pages = {path: urls[file] for path, file in files.items() if file in urls}
-        self._post(State(str(time.time_ns()), self._run is not None, notices, pages))
-
-    def _wait_for_run(self, seconds: float) -> None:
-        if self._run and self._run.wait(max(seconds, 0)) is not None:
-            if error := self._run.error:
-                self._run_errors = [Notice("error", None, None, "the run met an error", error)]
-            else:
-                self._unfinished = []
-            self._run = None
-
-    def _show(self, error: UsageError) -> None:
-        self._stop_builder()
-        if self._run and self._run.wait(0) is not None:
-            self._run = None
-        self._post(replace(self._board.state, running=False, notices=(Notice("error", None, None, str(error)),)))
+        self._post(State(str(time.time_ns()), self._backlog.running, notices, pages))
 
     def _post(self, state: State) -> None:
         known = set(self._board.state.notices)

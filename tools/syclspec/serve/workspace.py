@@ -24,7 +24,7 @@ class Workspace:
         return {path for document in self._documents.values() for path in document.includes}
 
     def refresh(self, saved: Set[Path]) -> set[Path]:
-        """Reads what has changed. Returns the documents and the test files that may have something to run again."""
+        """Reads what has changed. Returns the documents with an example that is not as it was."""
         reader, known = Reader(self._job.root), self._documents
         self._documents = {
             path: known[path]
@@ -37,8 +37,7 @@ class Workspace:
             path: [(example.id, hashes.example(document, example)) for example in document.examples]
             for path, document in self._documents.items()
         }
-        edited = {path for path, examples in self._examples.items() if examples and examples != before.get(path)}
-        return edited if saved <= self._documents.keys() else edited | self._tests_to_run(saved)
+        return {path for path, examples in self._examples.items() if examples and examples != before.get(path)}
 
     def findings(self) -> list[Notice]:
         root = self._job.root
@@ -53,7 +52,9 @@ class Workspace:
             for device, result in self._results(Verdict.FAILED)
         ]
 
-    def _tests_to_run(self, saved: Set[Path]) -> set[Path]:
+    def tests_to_run(self, saved: Set[Path]) -> set[Path]:
+        if saved <= self._documents.keys():
+            return set()
         stale = {self._job.root / result.path for _, result in self._results(Verdict.STALE) if result.is_test}
         in_suite = {path for path in saved if path.suffix == ".cpp" and "conformance" in path.parts}
         return stale | in_suite | {path for path in saved if path.match("test_*.py")}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from importlib.metadata import version
 from pathlib import Path
 
 from sphinx.application import Sphinx
@@ -29,6 +30,7 @@ _HERE = Path(__file__).parent
 
 def setup(app: Sphinx) -> ExtensionMetadata:
     app.add_config_value("syclspec_root", None, "env", types=[str, type(_HERE), type(None)])
+    app.add_config_value("syclspec_version", version("syclspec"), "env")  # An upgrade makes every page anew.
     app.setup_extension("sphinx_design")
     app.setup_extension("syclspec.site.asciidoc")
     app.add_domain(SpecDomain)

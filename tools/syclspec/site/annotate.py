@@ -123,11 +123,12 @@ class Annotate(SphinxTransform):
 
 
 def _summary(model: Document) -> str:
-    """The first sentence of the overview, or else of what stands under the title."""
+    """From the overview, or else from what stands under the title: what "This extension" does, or the beginning."""
     overviews = [section for section in model.sections if section.title.lower() in ("overview", "introduction")]
-    blocks = (block for section in (*overviews, *model.sections[:1]) for block in section.blocks)
-    text = next((block.text for block in blocks if isinstance(block, Paragraph)), "")
-    return re.split(r"(?<=[.:])\s+(?=[A-Z`])", " ".join(text.split()), maxsplit=1)[0].replace("`", "")
+    blocks = (block for section in overviews or model.sections[:1] for block in section.blocks)
+    texts = (" ".join(block.text.replace("`", "").split()) for block in blocks if isinstance(block, Paragraph))
+    sentences = [sentence for text in texts for sentence in re.split(r"(?<!\.\w\.)(?<=\.) ", text)]
+    return min(sentences, key=lambda sentence: not sentence.startswith("This extension"), default="")
 
 
 def _tab(form: markup.ExampleNode) -> nodes.container:

@@ -67,11 +67,10 @@ class Include(_Confined, other.Include):
 
     def files(self) -> Iterator[Path]:
         name = self.arguments[0] = path(self.arguments[0])
-        standard = {f"<{file.name}>" for file in self.standard_include_path.iterdir()}
-        if name.startswith("<") and name not in standard:
-            raise self.error(f"{name} is not one of docutils' standard include files")
-        if name not in standard:
+        if not name.startswith("<"):
             yield self._from_document(name)
+        elif name not in {f"<{file.name}>" for file in self.standard_include_path.iterdir()}:
+            raise self.error(f"{name} is not one of docutils' standard include files")
 
 
 class LiteralInclude(_Confined, code.LiteralInclude):

@@ -5,7 +5,6 @@ from __future__ import annotations
 from html import escape
 
 from docutils import nodes
-from docutils.utils.math import MathError
 from docutils.utils.math.latex2mathml import tex2mathml
 from sphinx.application import Sphinx
 from sphinx.config import Config
@@ -18,7 +17,7 @@ def _visit(translator: HTML5Translator, node: nodes.math | nodes.math_block) -> 
     tag = "div" if is_block else "span"
     try:
         formula = tex2mathml(node.astext(), as_block=is_block)
-    except (MathError, RecursionError):
+    except Exception:  # A malformed formula raises more than `MathError`.
         formula = f'<code class="literal">{escape(node.astext())}</code>'
     if isinstance(node, nodes.math_block) and node.get("number"):
         formula = f'<span class="eqno">({get_node_equation_number(translator, node)})</span>{formula}'

@@ -18,6 +18,7 @@ from sphinx.util.typing import OptionSpec
 from syclspec.readers import read_document
 from syclspec.site import markup
 
+_MOST_SUBSTITUTED = 100_000
 _LABEL = re.compile(r"\.\. _`?([\w:.-]+)`?:")
 
 
@@ -76,9 +77,27 @@ class Parser(RSTParser):
             return
         try:
             super().parse(inputstring, document)
+            if _substituted_nodes(document) > _MOST_SUBSTITUTED:
+                markup.refuse(document, f"its substitutions expand to more than {_MOST_SUBSTITUTED:,} pieces")
         except Exception as error:  # Any directive of any extension may fail on what it is given.
             markup.refuse(document, f"cannot parse this file: {error!r}", document.current_line or 1)
         _keep_spellings(document)
+
+
+def _substituted_nodes(document: nodes.document) -> int:
+    """Counts what docutils would copy. Definitions that each use the next one twice would keep it busy for ever."""
+    sizes: dict[str, int] = {}
+
+    def size(reference: nodes.substitution_reference) -> int:
+        name = reference["refname"]
+        name = name if name in document.substitution_defs else document.substitution_names.get(name.lower(), "")
+        if name and name not in sizes:
+            sizes[name] = 0  # docutils reports a cycle itself.
+            parts = document.substitution_defs[name].findall()
+            sizes[name] = sum(size(part) if isinstance(part, nodes.substitution_reference) else 1 for part in parts)
+        return sizes.get(name, 0)
+
+    return sum(map(size, document.findall(nodes.substitution_reference)))
 
 
 def _keep_spellings(document: nodes.document) -> None:

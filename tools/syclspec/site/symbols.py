@@ -54,5 +54,5 @@ def _spellings(symbol: Symbol) -> list[str]:
     spellings = ["::".join([*scopes[start:], name]) for start in range(len(scopes))]
     if not symbol.is_member:
         return [*spellings, name, f".{name}"]
-    # A member's bare name is linked only if it is no plain word: `.size` belongs to many classes.
-    return [*spellings, f".{name}"] if "_" in name else spellings
+    # `.size` and `.get_info` belong to many classes. An extension's own name of several words does not.
+    return [*spellings, f".{name}"] if "_" in name and _EXTENDS.search(symbol.name) else spellings

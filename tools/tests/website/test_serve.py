@@ -108,6 +108,14 @@ def test_an_example_that_hangs_holds_up_neither_the_page_nor_the_next_save(serve
     served.settle()
 
 
+def test_a_slow_suite_does_not_hold_up_an_example(served):
+    test = served.write("conformance/test_slow.py", "import time\ndef test_slow(): time.sleep(600)")
+    served.until(lambda state: state["running"])
+    served.edit(FILE, "2 + 2 == 4", "2 + 2 == 6")
+    served.until(lambda state: state["running"] and "== 6" in json.dumps(state["notices"]))
+    test.unlink()
+
+
 def test_a_test_file_that_cannot_be_imported_is_reported(served):
     test = served.write("conformance/test_new.py", "import no_such_module")
     served.notice("no_such_module")

@@ -39,6 +39,7 @@ SCRIPTS = {
     "button": ".. button-link:: javascript:alert(1)\n\n   kept",
     "card": ".. card:: kept\n   :link: javascript:alert(1)",
     "math": r":math:`\text{<script>alert(1)</script>}` :math:`\href{javascript:alert(1)}{<script>alert(1)</script>}`",
+    "malformed-math": r".. math:: \begin{x} &\\ }" "\n\n:math:`_` :math:`\\left`",
     "title": "<script>alert(1)</script>\n" + "-" * 30,
     "requirement": '.. requirement:: "><script>alert(1)</script>\n\n   kept',
 }
@@ -60,6 +61,7 @@ link:javascript:alert(1)[kept] pass:[<img src=x onerror=alert(1)>]
 UNREADABLE = {
     "latin1": b"Title\n=====\n\ncaf\xe9\n",
     "huge": b"x" * 20_000_001,
+    "doubling": "".join(f".. |s{step}| replace:: |s{step + 1}| |s{step + 1}|\n" for step in range(40)),
     "deep": "".join(f"{' ' * depth}x\n\n" for depth in range(400)),
 }
 GOOD = """\
