@@ -20,6 +20,13 @@ def open_device(option: str | None) -> Device:
     return ReferenceDevice(f"reference:{option}", load_profile(option))
 
 
+def preload() -> None:
+    """Import and compile what every launch needs."""
+    from syclref.devices.reference import executable, jit, reports  # noqa: F401
+
+    jit.runtime(False)
+
+
 def lower(kernel: Kernel, opt: int) -> tuple[str, bytes]:
     """The LLVM text and the object code of a kernel with every check, if no two of its captures are one array."""
     from syclref.devices.reference import jit

@@ -56,6 +56,8 @@ def _items_function(points: Iterable[int], shuffled: bool, lanes: int) -> str:
 
 def _link(source: Source, text: str, *, optimise: bool) -> jit.Library:
     needed = [jit.runtime(source.entry == "items")]
+    if "half" in text and "double" in text:
+        needed.append(jit.half_conversion())
     if source.synchronizes:
         from syclref.devices.reference.release_acquire.library import library
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+from math import prod
 
 import numpy as np
 
@@ -87,7 +88,8 @@ _WORDS = (
     "fault_cell",
     "leader",  # the first work-item to have brought a token
 )
-_TRIPLES = ("global_range", "local_range", "group_range", "group_id")  # A launch's last dimension is always the third.
+# A launch's last dimension is always the third of these.
+_TRIPLES = ("global_range", "local_range", "group_range", "group_id", "reciprocals")
 
 
 class Context(ctypes.Structure):
@@ -102,6 +104,11 @@ def offset_of(field: str) -> int:
 
 
 HEADER_BYTES = ctypes.sizeof(Context)
+
+
+def reciprocal(extents: tuple[int, ...]) -> int:
+    """To multiply a local id by this, and shift by 32, is to divide it by their product."""
+    return -(-(1 << 32) // prod(extents))
 
 
 def bits_type(dtype: DType) -> DType:

@@ -109,6 +109,11 @@ def runtime(optimise: bool) -> Library:
 
 
 @cache
+def half_conversion() -> Library:
+    return Library(native_text("half"), ["__truncdfhf2"], optimise=False)
+
+
+@cache
 def scheduler(in_groups: bool, optimise: bool) -> Callable[[int], None]:
     """It raises what the context's `host` raised."""
     address = runtime(optimise).addresses["run_groups" if in_groups else "run_range"]

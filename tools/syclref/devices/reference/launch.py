@@ -33,8 +33,8 @@ TUNING = 0.02
 TUNING_PER_OPERATION = 0.0002
 WORTH_A_THREAD = 0.0004
 _EMPTY_LAUNCH = 5e-6
-_PROOF = 1e-4
-_CONTENDED_ATOMIC = 1e-7
+BRIEF = 1e-4
+CONTENDED_ATOMIC = 1e-7
 _PATIENCE = 2.0  # with a launch that has a fault, and goes on in case a better report of it turns up
 
 _QUICK_FUEL = 50_000
@@ -165,7 +165,7 @@ class _Launch:
     def _run_tuned(self, done: int) -> None:
         program, context = self.program, self.main.context
         program.allowance = 0
-        is_brief = 0 < program.seconds_per_item * self.items < _PROOF
+        is_brief = 0 < program.seconds_per_item * self.items < BRIEF
         code, proof = program.tuner.choose(self.geometry, self.scalars, is_brief=is_brief)
         if context.fault and (proof.independent or not code.source.has_global_shadows):
             return  # No race can turn up to explain it.
@@ -189,7 +189,7 @@ class _Launch:
             self._run_on_threads(code, first, threads)
         seconds = perf_counter() - started
         program.seconds_per_item = seconds * threads * self.positions / (self.items * (last - first))
-        program.is_contended = context.contended * _CONTENDED_ATOMIC > seconds
+        program.is_contended = context.contended * CONTENDED_ATOMIC > seconds
 
     def _whole_vectors(self, positions: float) -> int:
         unit = 1 if self.program.plan.in_groups else 64

@@ -8,7 +8,7 @@ from math import prod
 
 from syclref.codegen.emitter import Emitter
 from syclref.codegen.text import TYPES
-from syclref.devices.reference.context import offset_of
+from syclref.devices.reference.context import offset_of, reciprocal
 from syclref.devices.reference.plan import Plan
 from syclref.devices.reference.variant import Variant
 from syclref.ir.nodes import Op, Opcode, walk
@@ -95,6 +95,18 @@ class ItemEmitter(Emitter):
         """`dispatch` ends the entry block."""
         return "\n".join([header + " {", *self._entry, *dispatch, *self.lines, "}", *self.declarations.values(), ""])
 
+    def library_math(self, name: str, result: str, operands: list[str]) -> str:
+        """LLVM must not rewrite the call, or tuning would change last bits."""
+        attributes = "nobuiltin nounwind willreturn memory(none)"
+        answer = self.call(result, name + "f" * (result == "float"), operands, attributes)
+        if (name, result) != ("cbrt", "double"):
+            return answer
+        # The GNU C library's is beyond SYCL's bound of 2 ulp, so take a step of Newton's method.
+        quotient = self.let(f"fdiv {operands[0]}, {self.let(f'fmul double {answer}, {answer}')}")
+        error = self.let(f"fdiv double {self.let(f'fsub double {answer}, {quotient}')}, 3.0")
+        better, is_number = self.let(f"fsub double {answer}, {error}"), self.let(f"fcmp ord double {error}, 0.0")
+        return self.let(f"select i1 {is_number}, double {better}, double {answer}")
+
     def emit_query(self, op: Op) -> str:
         assert op.opcode is Opcode.QUERY
         return self.query(*op.detail)
@@ -110,10 +122,12 @@ class ItemEmitter(Emitter):
                 is_item = dimension == self.launch.dimensions - 1 and not self.plan.in_groups
                 return "%item" if is_item else self.query(Query.group_id, dimension)
             case Query.local_id:
-                rest = "%item"
-                for inner in reversed(range(dimension + 1, self.launch.dimensions)):
-                    rest = self.once(f"udiv i64 {rest}, {self.query(Query.local_range, inner)}")
-                return self.once(f"urem i64 {rest}, {self.query(Query.local_range, dimension)}") if dimension else rest
+                if not dimension:
+                    return self._leading_ids(0)
+                whole = (
+                    f"mul nuw nsw i64 {self._leading_ids(dimension - 1)}, {self.query(Query.local_range, dimension)}"
+                )
+                return self.once(f"sub nuw nsw i64 {self._leading_ids(dimension)}, {self.once(whole)}")
             case Query.local_range if local_range:
                 return str(local_range[dimension])
             case Query.sub_group_local_id:
@@ -121,13 +135,25 @@ class ItemEmitter(Emitter):
             case Query.sub_group_max_local_range:
                 return str(size)
             case Query.sub_group_id:
-                return self.once(f"udiv i64 %item, {size}")
+                return self.once(f"lshr i64 %item, {size.bit_length() - 1}")
             case Query.sub_group_range:
-                return self.once(f"udiv i64 {self.once(f'add i64 {self._group_size()}, {size - 1}')}, {size}")
+                return self.once(
+                    f"lshr i64 {self.once(f'add i64 {self._group_size()}, {size - 1}')}, {size.bit_length() - 1}"
+                )
             case Query.sub_group_local_range:
                 left = self.once(f"sub i64 {self._group_size()}, {self.sub_group_start()}")
                 return self.once(f"select i1 {self.once(f'icmp ult i64 {left}, {size}')}, i64 {left}, i64 {size}")
         return self.word(offset_of(query) + 8 * (3 - self.launch.dimensions + dimension))
+
+    def _leading_ids(self, dimension: int) -> str:
+        """The linear id of the local ids up to this dimension. A reciprocal spares it a division."""
+        if dimension == self.launch.dimensions - 1:
+            return "%item"
+        if self.variant.local_range:
+            factor = str(reciprocal(self.variant.local_range[dimension + 1 :]))
+        else:
+            factor = self.word(offset_of("reciprocals") + 8 * (3 - self.launch.dimensions + dimension))
+        return self.once(f"lshr i64 {self.once(f'mul nuw nsw i64 %item, {factor}')}, 32")
 
     def sub_group_start(self) -> str:
         return self.once(f"and i64 %item, {-self.plan.sub_group_size}")

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from syclref.devices import pages
 from syclref.devices.reference.code import Code
-from syclref.devices.reference.context import SITE_BITS, STATES_MARGIN, Context
+from syclref.devices.reference.context import SITE_BITS, STATES_MARGIN, Context, reciprocal
 from syclref.devices.reference.plan import Plan
 from syclref.ir.types import cells_of
 
@@ -117,6 +117,7 @@ class Workspace:
         if not plan.in_groups:
             context.item_mask = context.sub_group_mask = -1 << SITE_BITS
             return
+        context.reciprocals[:] = [reciprocal(_padded(geometry.local_range or ())[inner:]) for inner in (1, 2, 3)]
         context.tick = 1 << (size - 1).bit_length() + SITE_BITS
         context.item_mask = context.tick - (1 << SITE_BITS)
         context.sub_group_mask = context.item_mask & -plan.sub_group_size << SITE_BITS

@@ -100,7 +100,7 @@ def test_only_group_operations_are_convergent(out, target):
 
 
 @pytest.mark.parametrize("opt", [0, 2])
-@pytest.mark.parametrize("target", ["spirv", "ptx"])
+@pytest.mark.parametrize("target", ["spirv", "ptx", "reference"])
 @pytest.mark.parametrize("dimensions", [1, 2, 3])
 @pytest.mark.parametrize("with_sub_group", [False, True])
 def test_no_id_query_divides(out, target, opt, dimensions, with_sub_group):

@@ -56,8 +56,8 @@ class OperatingEmitter(MaskingEmitter):
                 return self.counting_from(first)
             if query is Query.sub_group_local_range:  # Whole vectors make up the group, so no sub-group is short.
                 return self.spread(str(size), I64)
-            instruction = "udiv" if query is Query.sub_group_id else "urem"
-            return self.let(f"{instruction} {vector} {self.counting_from('%item')}, splat (i64 {size})")
+            instruction, operand = ("lshr", size.bit_length() - 1) if query is Query.sub_group_id else ("and", size - 1)
+            return self.let(f"{instruction} {vector} {self.counting_from('%item')}, splat (i64 {operand})")
 
     def emit_require(self, op: Op) -> None:
         condition = op.args[0]
