@@ -161,6 +161,8 @@ class Ranges:
         if opcode is (Opcode.AND if truth else Opcode.OR):
             for part in args:
                 self._learn(part, truth, facts)
+        elif opcode is Opcode.SELECT and (choice := self._at(args[0], facts)) in (TRUE, FALSE):
+            self._learn(args[1 if choice == TRUE else 2], truth, facts)
         elif opcode is Opcode.SELECT and args[2 if truth else 1] is args[0]:  # Python's `and` or `or`
             self._learn(args[0], truth, facts)
             self._learn(args[1 if truth else 2], truth, facts)

@@ -73,7 +73,7 @@ def test_loops_and_divisions_over_ids_and_sizes_take_32_bits_and_no_correction(o
     n = 10
 
     def kernel(it: sycl.nd_item[1]):
-        for k in range(it.get_local_id(0), n, 3):
+        for k in range(it.get_local_id(0), n, it.get_global_range(0)):
             out[k // n] = k % n
 
     variant = for_a_gpu(kernel)
