@@ -27,6 +27,7 @@ class WorkItem(Protocol):
     """What the `python` device supplies while CPython runs a kernel."""
 
     launch: Launch
+    notes: dict[str, Any]
 
     def query(self, which: Query, dimension: int) -> int: ...
     def allocate(self, space: address_space, dtype: DType, shape: tuple[int, ...], key: Hashable) -> Storage: ...
@@ -46,6 +47,8 @@ class _Running(threading.local):
 running = _Running()
 COMPILE_TIME: set[Callable[..., Any]] = set()
 OVERLOADS: dict[Any, Callable[..., Any]] = {}
+# By kernel attribute. Each is shown the IR and the captured values of every such kernel, and may raise compile_error.
+INSPECTORS: dict[str, Callable[[Any, list[Any]], None]] = {}
 
 
 def compile_time(function: Function) -> Function:
@@ -97,6 +100,15 @@ def launch() -> Launch:
     return _work_item().launch
 
 
+def remember(key: str, value: Any) -> None:
+    """Keep constants and static memory for calls that come later in the same kernel."""
+    _work_item().notes[key] = value
+
+
+def recall(key: str) -> Any:
+    return _work_item().notes.get(key)
+
+
 def query(which: Query, dimension: int = 0) -> int:
     """Both arguments are constants."""
     return _work_item().query(which, dimension)
@@ -109,6 +121,11 @@ def allocate(space: address_space, dtype: DType, shape: tuple[int, ...], key: Ha
     each chain of calls that leads here.
     """
     return _work_item().allocate(space, dtype, shape, key)
+
+
+def lies_in(memory: Storage, space: address_space) -> bool:
+    """Unlike `memory.space`, this works where the memory is chosen at run time."""
+    return memory.space is space
 
 
 def is_same_memory(first: Storage, second: Storage) -> bool:
@@ -153,11 +170,11 @@ def fence(order: memory_order, scope: memory_scope) -> None:
 
 
 def barrier(group: memory_scope, fence_scope: memory_scope, values: tuple[Any, ...] = ()) -> tuple[Any, ...]:
-    """Wait for the whole sub-group or work-group, between a release fence and an acquire fence.
+    """Wait for the whole group, between a release fence and an acquire fence. A lone work-item need not wait.
 
     The scalars come back in their static types, which CPython can learn only by comparing the work-items'.
     """
-    return _work_item().barrier(group, values)
+    return values if group is memory_scope.work_item else _work_item().barrier(group, values)
 
 
 def shuffle(value: Value, lane: int) -> Value:
@@ -167,7 +184,8 @@ def shuffle(value: Value, lane: int) -> Value:
 
 def require_uniform(group: memory_scope, value: Any, message: str) -> None:
     """On a checking device, a `non_uniform_argument` fault unless the whole group passes the same scalar."""
-    _work_item().require_uniform(group, value, message)
+    if group is not memory_scope.work_item:
+        _work_item().require_uniform(group, value, message)
 
 
 def require(condition: Any, kind: Fault, message: str, *values: Any) -> None:

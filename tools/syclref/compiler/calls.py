@@ -39,7 +39,7 @@ def call(ctx: Context, callee: Value, args: tuple[Value, ...], keywords: dict[st
     if callee in COMPILE_TIME or (isinstance(callee, type) and issubclass(callee, Enum)):
         return call_on_host(ctx, callee, *args, **keywords)
     if callee in OVERLOADS:
-        return call(ctx, OVERLOADS[callee], args, keywords)
+        return call(ctx, ctx.captures.trusted(OVERLOADS[callee]), args, keywords)
     if type(callee) is GenericAlias:
         return call(ctx, callee.__origin__, args, keywords)
     if (getattr(callee, "__module__", None) or "").partition(".")[0] not in _NOT_KERNEL_LANGUAGE:
@@ -52,7 +52,7 @@ def call(ctx: Context, callee: Value, args: tuple[Value, ...], keywords: dict[st
     importlib.import_module("syclref.lang.overloads")
     if callee not in OVERLOADS:
         ctx.fail(f"{_name_of(callee)} cannot be called in a kernel")
-    return call(ctx, OVERLOADS[callee], args, keywords)
+    return call(ctx, ctx.captures.trusted(OVERLOADS[callee]), args, keywords)
 
 
 def _call_primitive(ctx: Context, callee: Value, args: tuple[Value, ...], keywords: dict[str, Value]) -> Value:

@@ -91,6 +91,7 @@ class Context:
         self.maybe_bound: list[Variable] = []
         self.local_memory: dict[Hashable, Memory] = {}
         self.private_memory: dict[Memory, int] = {}  # with its serial
+        self.notes: dict[str, Value] = {}
         self._operations = 0
 
     def evaluate(self, node: ast.expr | ast.stmt) -> Value:

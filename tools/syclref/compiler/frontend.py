@@ -12,6 +12,7 @@ from syclref.compiler.captures import Captures
 from syclref.compiler.context import Context, Hints, Jumped, Language, Restart
 from syclref.compiler.guards import Guard
 from syclref.errors import compile_error
+from syclref.intrinsics import INSPECTORS
 from syclref.ir.dead_code import remove_dead_code
 from syclref.ir.nodes import Kernel
 from syclref.ir.types import Launch
@@ -38,7 +39,10 @@ def compile_kernel(
         failure = compile_error("the kernel is nested too deeply", site)
     else:
         name = getattr(arguments[0], "__name__", type(arguments[0]).__name__)
-        return _finish(Kernel(name, launch, ctx.body, [], [], {}), ctx), ctx.captures.captured, ctx.captures.guards
+        kernel = _finish(Kernel(name, launch, ctx.body, [], [], {}), ctx)
+        for attribute in launch.attributes & INSPECTORS.keys():
+            INSPECTORS[attribute](kernel, ctx.captures.captured)
+        return kernel, ctx.captures.captured, ctx.captures.guards
     finally:
         sys.setrecursionlimit(usual_depth)
     raise failure  # outside the handlers, so that it carries none of the compiler's frames

@@ -101,6 +101,7 @@ class Join:
             return unusable
         if len({value.cls if type(value) is Instance else None for value in values}) > 1:
             values = [self._decayed(edge, value) for edge, value in zip(self._edges, values, strict=True)]
+            first = values[0]
         numbers = [number_type(value) is not None for value in values]
         if any(numbers) and not all(numbers):
             values = [self._as_index(edge, value) for edge, value in zip(self._edges, values, strict=True)]

@@ -36,6 +36,8 @@ from syclref.ir.types import (
 
 primitive(intrinsics.on_device)(lambda _: True)
 primitive(intrinsics.constant)(known)
+primitive(intrinsics.remember)(lambda ctx, key, value: ctx.notes.update({key: value}))
+primitive(intrinsics.recall)(lambda ctx, key: ctx.notes.get(key))
 primitive(intrinsics.is_constant)(lambda _, number: type(number) is not Scalar)
 
 
@@ -67,6 +69,11 @@ def _allocate(ctx: Context, space: address_space, dtype: DType, shape: Value, ke
 @primitive(intrinsics.call_site)
 def _call_site(ctx: Context) -> Value:
     return f"{ctx.site.caller and ctx.site.caller[:2]}:{id(ctx.current_call.position)}"
+
+
+@primitive(intrinsics.lies_in)
+def _lies_in(ctx: Context, memory: MemoryChoice, space: address_space) -> Value:
+    return choose(ctx, memory.chosen, [partial(bool, each.space is space) for each in memory.memories])
 
 
 @primitive(intrinsics.is_same_memory)
@@ -146,7 +153,8 @@ def _fence(ctx: Context, order: memory_order, scope: memory_scope) -> None:
 
 @primitive(intrinsics.barrier)
 def _barrier(ctx: Context, group: memory_scope, fence_scope: memory_scope, values: Value = ()) -> Value:
-    ctx.emit(Opcode.BARRIER, (), VOID, (group, _member(ctx, memory_scope, fence_scope)))
+    if group is not memory_scope.work_item:
+        ctx.emit(Opcode.BARRIER, (), VOID, (group, _member(ctx, memory_scope, fence_scope)))
     return values
 
 
@@ -166,7 +174,7 @@ def _shuffle(ctx: Context, value: Value, lane: Value) -> Value:
 @primitive(intrinsics.require_uniform)
 def _require_uniform(ctx: Context, group: memory_scope, value: Value, message: str) -> None:
     op = as_op(ctx, as_number(ctx, value))
-    if op.opcode not in (Opcode.CONSTANT, Opcode.ARGUMENT):
+    if op.opcode not in (Opcode.CONSTANT, Opcode.ARGUMENT) and group is not memory_scope.work_item:
         ctx.emit(
             Opcode.UNIFORM, (op,), VOID, (group, Check(Fault.non_uniform_argument, literal_text(message).template))
         )

@@ -76,7 +76,7 @@ def group_broadcast(g: Group, x: Any, local_id: Any = 0) -> Any:
         require_uniform(scope, index, "the source of group_broadcast must be the same in the whole group")
         message = "group_broadcast is from work-item {}, but the group's range is {}"
         require(in_range(index, extent), Fault.precondition, message, index, extent)
-    return rebuilt(x, collectives.broadcast(scope, values, linear(indices, extents), g.get_local_linear_id()))
+    return rebuilt(x, collectives.from_work_item(scope, values, linear(indices, extents), g.get_local_linear_id()))
 
 
 def _holds(x: Any, predicate: Any) -> bool:
@@ -97,11 +97,12 @@ def none_of_group(g: Group, x: Any, pred: Any = None) -> bool:
 
 def _from_lane(g: Group, x: Any, lane: int) -> Any:
     """SYCL leaves the value from outside the sub-group unspecified. Here it is the work-item's own."""
-    if scope_of(g) is not memory_scope.sub_group:
+    if scope_of(g) is memory_scope.work_group:
         raise compile_error("shifts, permutes and select_from_group take a sub_group, not a work-group")
     values = _arrive(g, x)
-    source = lane if in_range(lane, g.get_local_linear_range()) else g.get_local_linear_id()
-    return rebuilt(x, collectives.shuffled(values, source))
+    own = g.get_local_linear_id()
+    source = lane if in_range(lane, g.get_local_linear_range()) else own
+    return rebuilt(x, collectives.from_work_item(scope_of(g), values, source, own))
 
 
 def _uniform(g: Group, value: Any, what: str) -> int:

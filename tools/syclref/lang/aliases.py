@@ -7,8 +7,18 @@ from typing import Any
 from syclref.lang.arrays import library
 
 _ELEMENTS = {
-    "char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4",
-    "long": "i8", "ulong": "u8", "half": "f2", "float": "f4", "double": "f8", "bool": "?",
+    "char": "i1",
+    "uchar": "u1",
+    "short": "i2",
+    "ushort": "u2",
+    "int": "i4",
+    "uint": "u4",
+    "long": "i8",
+    "ulong": "u8",
+    "half": "f2",
+    "float": "f4",
+    "double": "f8",
+    "bool": "?",
 }
 _ALIASES = {
     f"{prefix}{name}{count}": (template, element, count)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from syclref.errors import Fault, compile_error
-from syclref.intrinsics import atomic, fence, require
+from syclref.intrinsics import atomic, fence, lies_in, require
 from syclref.ir import types
 from syclref.ir.types import AtomicOperation, DType, Storage, memory_order, memory_scope
 from syclref.lang.arrays import Array, library, require_writable
@@ -143,7 +144,7 @@ class atomic_ref(Proxy):
             raise compile_error(f"an atomic_ref to {element} cannot refer to a {dtype}")
         if address_space is not types.address_space.generic_space:
             multi_ptr(address_space, array)
-        is_private = array.storage.space is types.address_space.private_space
+        is_private = lies_in(array.storage, types.address_space.private_space)
         require(not is_private, Fault.precondition, "atomic_ref refers to private memory")
         self.storage, self.access, self.value_type = array.storage, array.access, dtype
         self.default_read_modify_write_order, self.default_scope = order, scope
@@ -177,7 +178,10 @@ class atomic_ref(Proxy):
         require(scope is not memory_scope.work_item, Fault.precondition, "an atomic operation has work_item scope")
         if operation is not AtomicOperation.load:
             require_writable(self.storage, self.access)
-        return atomic(operation, self.storage, self.index, operands, order, scope, failure, self.cell)
+        access = partial(atomic, operation, self.storage, self.index, operands, order, scope, failure)
+        if self.storage.dtype.names is None:
+            return access(0)
+        return library("records").at_cell(self.storage.dtype, self.cell, self.value_type.type, access)
 
     def load(self, order: Any = None, scope: Any = None) -> Any:
         order = order or self.default_read_order

@@ -107,5 +107,5 @@ def _on_host(target: Any, value: Any) -> Any:
     if dtype.kind == "b":
         return _assembled(dtype, ((0, 0),), (np.uint8(data[0]),))
     result = np.frombuffer(data, dtype)[0]
-    vector = None if is_scalar(dtype) else library("elements").vector_type_of(dtype)
+    vector = None if is_scalar(dtype) else library("templates").vector_type_of(dtype)
     return result if vector is None else vector.of(tuple(result[0]))

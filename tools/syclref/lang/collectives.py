@@ -22,7 +22,7 @@ Combine = Callable[[Scalars, Scalars], Scalars]
 _MOST_SLOTS = 32
 
 
-def shuffled(values: Scalars, lane: int) -> Scalars:
+def _shuffled(values: Scalars, lane: int) -> Scalars:
     return tuple(shuffle(value, lane) for value in values)
 
 
@@ -31,7 +31,7 @@ def _sub_group_total(values: Scalars, combine: Combine) -> Scalars:
     lane, size = query(Query.sub_group_local_id), query(Query.sub_group_local_range)
     step = 1
     while step < size:
-        right = shuffled(values, min(lane + step, size - 1))
+        right = _shuffled(values, min(lane + step, size - 1))
         if lane & (2 * step - 1) == 0 and lane + step < size:
             values = combine(values, right)
         step *= 2
@@ -42,7 +42,7 @@ def _sub_group_prefix(values: Scalars, combine: Combine, is_needed: bool) -> Sca
     lane, size = query(Query.sub_group_local_id), query(Query.sub_group_local_range)
     step = 1
     while step < size:
-        left = shuffled(values, max(lane - step, 0))
+        left = _shuffled(values, max(lane - step, 0))
         if lane >= step and is_needed:
             values = combine(left, values)
         step *= 2
@@ -91,15 +91,18 @@ def _across_sub_groups(total: Scalars, holds_total: bool, stop: int, combine: Co
             for index in range(first, min(stop, first + slots)):
                 part = _read(scratch, index - first, total)
                 result = part if index == 0 else combine(result, part)
-    return shuffled(result, 0)
+    return _shuffled(result, 0)
 
 
 # The caller of each of these has just passed a barrier of the group.
 
 
-def broadcast(scope: memory_scope, values: Scalars, source: int, own: int) -> Scalars:
+def from_work_item(scope: memory_scope, values: Scalars, source: int, own: int) -> Scalars:
+    """In a work-group, all must name the same source."""
+    if scope is memory_scope.work_item:
+        return values
     if scope is memory_scope.sub_group:
-        return shuffled(values, source)
+        return _shuffled(values, source)
     scratch, _ = _scratch(values)
     if own == source:
         _write(scratch, 0, values)
@@ -108,17 +111,21 @@ def broadcast(scope: memory_scope, values: Scalars, source: int, own: int) -> Sc
 
 
 def total(scope: memory_scope, values: Scalars, combine: Combine) -> Scalars:
+    if scope is memory_scope.work_item:
+        return values
     values = _sub_group_total(values, combine)
     if scope is memory_scope.sub_group:
-        return shuffled(values, 0)
+        return _shuffled(values, 0)
     return _across_sub_groups(values, query(Query.sub_group_local_id) == 0, query(Query.sub_group_range), combine)
 
 
 def prefix(scope: memory_scope, values: Scalars, combine: Combine, inclusive: bool, is_last: bool) -> Scalars:
     """If it is not inclusive, the first work-item's result means nothing."""
+    if scope is memory_scope.work_item:
+        return values
     lane = query(Query.sub_group_local_id)
     values = _sub_group_prefix(values, combine, inclusive or not is_last)
-    within = values if inclusive else shuffled(values, max(lane - 1, 0))
+    within = values if inclusive else _shuffled(values, max(lane - 1, 0))
     if scope is memory_scope.sub_group:
         return within
     earlier = query(Query.sub_group_id)

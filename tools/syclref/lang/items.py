@@ -7,12 +7,15 @@ from math import prod
 from typing import Any, ClassVar
 
 from syclref.errors import Fault, compile_error
-from syclref.intrinsics import barrier, constant, query, require
+from syclref.intrinsics import barrier, constant, launch, on_device, query, require
 from syclref.ir.types import Query, address_space, memory_scope
 from syclref.lang.operators import value_class
 from syclref.lang.ranges import NO_DIMENSION, Coordinates, Template, id, linear, nd_range, range
 
 __tracebackhide__ = True
+
+# A kernel attribute: each work-item is a sub-group by itself, whatever the device has.
+UNIT_SUB_GROUPS = "unit_sub_groups"
 
 
 def ask_all(which: Query, dimensions: int) -> tuple[int, ...]:
@@ -106,6 +109,9 @@ class group(Group):
 class sub_group(Group):
     fence_scope = memory_scope.sub_group
 
+    def __new__(cls) -> sub_group:
+        return object.__new__(_lone_sub_group if on_device() and UNIT_SUB_GROUPS in launch().attributes else cls)
+
     get_group_id = _getter(Query.sub_group_id, id)
     get_local_id = _getter(Query.sub_group_local_id, id)
     get_local_range = _getter(Query.sub_group_local_range, range)
@@ -115,6 +121,30 @@ class sub_group(Group):
     get_local_linear_id = _linear_getter(Query.sub_group_local_id, Query.sub_group_local_range)
     get_group_linear_range = _size_getter(Query.sub_group_range)
     get_local_linear_range = _size_getter(Query.sub_group_local_range)
+
+
+def _as(whole: type[Coordinates], get: Callable[[Any], int]) -> Callable[..., Any]:
+    return lambda self, dimension=None: whole(get(self)) if dimension is None else whole(get(self))[dimension]
+
+
+class _lone_sub_group(sub_group):
+    fence_scope = memory_scope.work_item
+
+    def get_local_linear_id(self) -> int:
+        return 0
+
+    def get_local_linear_range(self) -> int:
+        return 1
+
+    def get_group_linear_id(self) -> int:
+        return group(launch().dimensions).get_local_linear_id()
+
+    def get_group_linear_range(self) -> int:
+        return group(launch().dimensions).get_local_linear_range()
+
+    get_local_id, get_group_id = _as(id, get_local_linear_id), _as(id, get_group_linear_id)
+    get_local_range = get_max_local_range = _as(range, get_local_linear_range)
+    get_group_range = _as(range, get_group_linear_range)
 
 
 class _launched_range(nd_range):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import dataclasses
 from typing import Any
 
@@ -81,7 +80,7 @@ def rebuilt(like: Any, scalars: tuple[Any, ...]) -> Any:
         parts, scalars = (*parts, rebuilt(part, scalars[:count])), scalars[count:]
     if isinstance(like, tuple):
         return parts if type(like) is tuple else type(like)(*parts)
-    result = copy.copy(like)
+    result = object.__new__(type(like))
     for name, part in zip(_field_names(type(like)), parts, strict=True):
         object.__setattr__(result, name, part)
     return result

@@ -14,9 +14,11 @@ from syclref.intrinsics import OVERLOADS, compile_time, math, overload, require
 from syclref.lang import private
 from syclref.lang.arrays import library
 from syclref.lang.layout import NUMBERS
-from syclref.lang.operators import as_number, value_class
+from syclref.lang.operators import Proxy, as_number, value_class
 
 __tracebackhide__ = True
+
+_REALS: Any = (float, np.floating)
 
 OVERLOADS.update(private.CONSTRUCTORS)
 overload(np.void)(private.void)
@@ -53,21 +55,40 @@ _SHARED: dict[str, Callable[..., Any]] = {
 }
 _TESTS: dict[str, Callable[..., Any]] = {
     "isnan": lambda x: x != x,
-    "isinf": lambda x: isinstance(x, (float, np.floating)) and abs(x) == np.inf,
-    "isfinite": lambda x: not isinstance(x, (float, np.floating)) or abs(x) < np.inf,
+    "isinf": lambda x: isinstance(x, _REALS) and abs(x) == np.inf,
+    "isfinite": lambda x: not isinstance(x, _REALS) or abs(x) < np.inf,
 }
 _UFUNCS: dict[str, Callable[..., Any]] = {
     **_SHARED,
     **_TESTS,
     **{name: _rounding(name) for name in ("floor", "ceil", "trunc", "rint")},
-    "add": operator.add, "subtract": operator.sub, "multiply": operator.mul, "divide": operator.truediv,
-    "floor_divide": operator.floordiv, "remainder": operator.mod, "divmod": divmod, "float_power": operator.pow,
-    "bitwise_and": operator.and_, "bitwise_or": operator.or_, "bitwise_xor": operator.xor,
-    "left_shift": operator.lshift, "right_shift": operator.rshift, "invert": operator.invert,
-    "negative": operator.neg, "positive": operator.pos, "absolute": abs, "logical_not": operator.not_,
-    "less": operator.lt, "less_equal": operator.le, "greater": operator.gt, "greater_equal": operator.ge,
-    "equal": operator.eq, "not_equal": operator.ne,
-    "rad2deg": _SHARED["degrees"], "deg2rad": _SHARED["radians"], "signbit": _builtin("relational", "signbit"),
+    "add": operator.add,
+    "subtract": operator.sub,
+    "multiply": operator.mul,
+    "divide": operator.truediv,
+    "floor_divide": operator.floordiv,
+    "remainder": operator.mod,
+    "divmod": divmod,
+    "float_power": operator.pow,
+    "bitwise_and": operator.and_,
+    "bitwise_or": operator.or_,
+    "bitwise_xor": operator.xor,
+    "left_shift": operator.lshift,
+    "right_shift": operator.rshift,
+    "invert": operator.invert,
+    "negative": operator.neg,
+    "positive": operator.pos,
+    "absolute": abs,
+    "logical_not": operator.not_,
+    "less": operator.lt,
+    "less_equal": operator.le,
+    "greater": operator.gt,
+    "greater_equal": operator.ge,
+    "equal": operator.eq,
+    "not_equal": operator.ne,
+    "rad2deg": _SHARED["degrees"],
+    "deg2rad": _SHARED["radians"],
+    "signbit": _builtin("relational", "signbit"),
     "logical_and": lambda x, y: bool(x) and bool(y),
     "logical_or": lambda x, y: bool(x) or bool(y),
     "logical_xor": lambda x, y: bool(x) != bool(y),
@@ -100,7 +121,7 @@ class _Ufunc:
         self.body = body
 
     def __call__(self, *operands: Any) -> Any:
-        numbers = tuple(as_number(each) for each in operands)
+        numbers = tuple(each.scalar() if isinstance(each, Proxy) else each for each in operands)
         types = _loop_of(self.ufunc, tuple(type(each) for each in numbers))
         result = self.body(*(kind(each) for kind, each in zip(types, numbers, strict=False)))
         return result if isinstance(result, tuple) else types[-1](result)
@@ -117,7 +138,7 @@ def _clip(a: Any, a_min: Any, a_max: Any) -> Any:
 
 @overload(np.round, np.around)
 def _round(a: Any) -> Any:
-    return np.rint(a) if isinstance(a, (float, np.floating)) else np.positive(a)
+    return np.rint(a) if isinstance(a, _REALS) else np.positive(a)
 
 
 @value_class
@@ -142,9 +163,12 @@ class _OnDoubles:
 
 _DOUBLES: dict[str, Callable[..., Any]] = {
     **_SHARED,
-    "erf": _primitive("erf"), "erfc": _primitive("erfc"), "lgamma": _primitive("lgamma"),
-    "gamma": _primitive("tgamma"), "remainder": _builtin("representation", "remainder"),
-    "log": lambda x, base=None: math("log", x) if base is None else math("log", x) / math("log", base),
+    "erf": _primitive("erf"),
+    "erfc": _primitive("erfc"),
+    "lgamma": _primitive("lgamma"),
+    "gamma": _primitive("tgamma"),
+    "remainder": _builtin("representation", "remainder"),
+    "log": lambda x, *base: math("log", x) / math("log", *base) if base else math("log", x),
     "hypot": lambda *coordinates: library("builtin.common").length(library("vectors").marray(*coordinates)),
 }
 OVERLOADS.update({getattr(python_math, name): _OnDoubles(name, body) for name, body in _DOUBLES.items()})

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from syclref.errors import Fault, compile_error
-from syclref.intrinsics import is_same_memory, require
+from syclref.intrinsics import is_same_memory, lies_in, require
 from syclref.ir.types import DType, address_space
 from syclref.lang.arrays import Array
 from syclref.lang.operators import Partial, as_number, value_class
@@ -47,7 +47,7 @@ class multi_ptr:
             )
         for claim in arguments[:-1]:
             if isinstance(claim, address_space):
-                message = f"a pointer to {self.address_space.name} is used as one to {claim.name}"
+                message = f"this pointer is not to {claim.name}"
                 require(_lies_in(self, claim), Fault.precondition, message)
             elif not isinstance(claim, decorated) and np.dtype(claim) != self.dtype:
                 raise compile_error(f"a pointer to {self.dtype} does not convert to a pointer to {np.dtype(claim)}")
@@ -126,7 +126,7 @@ class multi_ptr:
 
 
 def _lies_in(pointer: multi_ptr, space: address_space) -> bool:
-    return space is address_space.generic_space or space is pointer.address_space
+    return space is address_space.generic_space or lies_in(pointer.array.storage, space)
 
 
 global_ptr = raw_global_ptr = decorated_global_ptr = Partial(multi_ptr, address_space.global_space)
@@ -138,5 +138,5 @@ def address_space_cast(space: address_space, *arguments: Any) -> multi_ptr:
     """Null if the pointer, which comes last, is to another address space."""
     result = multi_ptr(*arguments)
     if not _lies_in(result, space):
-        result.array, result.position = Array(result.array.storage, (0,), 0), 0
+        result.array, result.position = Array(result.array.storage, (0,), 0, None, result.array.access), 0
     return result

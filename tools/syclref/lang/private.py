@@ -17,6 +17,8 @@ from syclref.lang.ranges import indices_of
 
 __tracebackhide__ = True
 
+_SEQUENCES: Any = (tuple, list, range, Aggregate)
+
 
 class private_array(Array):
     """`T name[shape]`: the elements start indeterminate."""
@@ -98,9 +100,9 @@ def _common_dtype(values: tuple[Any, ...]) -> Any:
 
 def _nested(value: Any, of_structures: bool) -> tuple[tuple[int, ...], tuple[Any, ...]]:
     """The shape of nested sequences, and their items in order. The innermost tuples may be structures."""
-    if not isinstance(value, (tuple, list, range, Aggregate)):
+    if not isinstance(value, _SEQUENCES):
         return (), (value,)
-    if of_structures and (isinstance(value, Aggregate) or not isinstance(value[0], (tuple, list, Aggregate))):
+    if of_structures and not (isinstance(value, (tuple, list)) and isinstance(value[0], _SEQUENCES)):
         return (), (value,)
     rows = tuple(_nested(row, of_structures) for row in value)
     if len(rows) == 0 or any(shape != rows[0][0] for shape, _ in rows):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cache
 from math import prod
 from typing import Any
@@ -12,10 +13,11 @@ from syclref.errors import Fault, compile_error
 from syclref.intrinsics import compile_time, in_range, is_constant, iterate_by_index, load, require, store
 from syclref.ir.types import DType, cells_of
 from syclref.lang.arrays import Array, require_writable
-from syclref.lang.elements import Cells, replaced, vector_type_of
+from syclref.lang.elements import Cells, replaced
 from syclref.lang.layout import NUMBERS, Aggregate
 from syclref.lang.operators import Proxy, as_number, value_class
 from syclref.lang.ranges import indices_of
+from syclref.lang.templates import vector_type_of
 
 __tracebackhide__ = True
 
@@ -42,6 +44,17 @@ def field_of(dtype: DType, key: str | int) -> tuple[DType, int]:
     return dtype[position], sum(len(cells_of(dtype[name])) for name in names[:position])
 
 
+def at_cell(dtype: DType, cell: int, kind: type, access: Callable[[int], Any]) -> Any:
+    """An access names its cell when it is compiled, so choosing one at run time takes branches."""
+    if is_constant(cell):
+        return access(cell)
+    candidates = _cells_of_type(dtype, kind)
+    for candidate in candidates[:-1]:
+        if cell == candidate:
+            return access(candidate)
+    return access(candidates[-1])
+
+
 @value_class
 class InMemory:
     """The cells of one element of an array."""
@@ -53,22 +66,12 @@ class InMemory:
         self.array = array
         self.index = index
 
-    def _at(self, cell: int, kind: type, access: Any) -> Any:
-        """An access names its cell when it is compiled, so choosing one at run time takes branches."""
-        if is_constant(cell):
-            return access(cell)
-        candidates = _cells_of_type(self.array.dtype, kind)
-        for candidate in candidates[:-1]:
-            if cell == candidate:
-                return access(candidate)
-        return access(candidates[-1])
-
     def read_cell(self, index: int, kind: type) -> Any:
-        return self._at(index, kind, lambda cell: load(self.array.storage, self.index, cell))
+        return at_cell(self.array.dtype, index, kind, lambda cell: load(self.array.storage, self.index, cell))
 
     def write_cell(self, index: int, value: Any) -> None:
         require_writable(self.array.storage, self.array.access)
-        self._at(index, type(value), lambda cell: store(self.array.storage, self.index, value, cell))
+        at_cell(self.array.dtype, index, type(value), lambda cell: store(self.array.storage, self.index, value, cell))
 
 
 @value_class
@@ -126,7 +129,7 @@ def _part_types(dtype: DType) -> tuple[DType, ...]:
         dtype = dtype[0]
     if dtype.subdtype is None:
         return tuple(dtype[name] for name in dtype.names or ())
-    return (np.dtype((dtype.base, dtype.shape[1:])),) * dtype.shape[0]
+    return tuple(np.dtype((dtype.base, dtype.shape[1:])) for _ in range(dtype.shape[0]))
 
 
 def assign_at(dtype: DType, cells: Cells, first: int, value: Any) -> None:

@@ -13,9 +13,10 @@ from syclref.intrinsics import compile_time, constant, math
 from syclref.ir.types import DType
 from syclref.lang.arrays import library
 from syclref.lang.bits import bit_cast
-from syclref.lang.elements import Cells, Elements, Vector, View
+from syclref.lang.elements import Cells, Elements, View
 from syclref.lang.operators import Proxy, value_class
 from syclref.lang.pointers import multi_ptr
+from syclref.lang.templates import Vector
 
 __tracebackhide__ = True
 

@@ -64,6 +64,7 @@ class PythonWorkItem:
         self, grid: Grid, memory: LaunchMemory, group_id: tuple[int, ...], local_id: tuple[int, ...], linear_id: int
     ) -> None:
         self.launch = grid.launch
+        self.notes: dict[str, Any] = {}
         self._grid = grid
         self._memory = memory
         self._group_id = group_id

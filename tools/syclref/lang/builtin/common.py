@@ -15,9 +15,9 @@ from syclref.lang.layout import Aggregate, rebuilt, scalars_of
 __tracebackhide__ = True
 
 __all__ = [
-    *("clamp", "cross", "degrees", "distance", "dot", "fast_distance", "fast_length", "fast_normalize", "length"),
-    *("max", "min", "mix", "normalize", "radians", "sign", "smoothstep", "step"),
-]
+    "clamp", "cross", "degrees", "distance", "dot", "fast_distance", "fast_length", "fast_normalize", "length", "max",
+    "min", "mix", "normalize", "radians", "sign", "smoothstep", "step",
+]  # fmt: skip
 
 
 @builtin("biuf")

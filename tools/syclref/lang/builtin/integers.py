@@ -15,9 +15,9 @@ from syclref.lang.builtin.lifting import builtin
 __tracebackhide__ = True
 
 __all__ = [
-    *("abs", "abs_diff", "add_sat", "clz", "ctz", "hadd", "mad24", "mad_hi", "mad_sat", "mul24", "mul_hi"),
-    *("popcount", "rhadd", "rotate", "sub_sat", "upsample"),
-]
+    "abs", "abs_diff", "add_sat", "clz", "ctz", "hadd", "mad24", "mad_hi", "mad_sat", "mul24", "mul_hi", "popcount",
+    "rhadd", "rotate", "sub_sat", "upsample",
+]  # fmt: skip
 
 
 def _width(x: Any) -> int:

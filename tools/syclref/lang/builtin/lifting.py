@@ -18,7 +18,7 @@ _KINDS = {"f": "floats", "iu": "integers", "iuf": "numbers", "biuf": "numbers"}
 
 
 @compile_time
-def _operand_type(name: str, kinds: str, types: tuple[type, ...]) -> type:
+def _operand_type(name: str, kinds: str, types: tuple[type, ...]) -> Any:
     """Python's numbers are weak: they give way to NumPy's, and among themselves they stay Python's."""
     if not all(issubclass(each, NUMBERS) for each in types):
         raise compile_error(f"{name} takes numbers and vectors, not {', '.join(each.__name__ for each in types)}")
@@ -69,7 +69,7 @@ class Builtin:
     def _on_scalars(self, operands: tuple[Any, ...]) -> Any:
         typed = operands[: self.typed]
         kind = _operand_type(self.name, self.kinds, tuple(type(each) for each in typed))
-        result = self.function(*(kind(each) for each in typed), *operands[len(typed) :])
+        result: Any = self.function(*(kind(each) for each in typed), *operands[len(typed) :])
         if type(result) is not kind or any(isinstance(each, np.generic) for each in typed):
             return result
         return result.item()

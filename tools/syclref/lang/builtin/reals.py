@@ -14,17 +14,17 @@ from syclref.lang.builtin.representation import is_ordinary, scaled, split
 __tracebackhide__ = True
 
 __all__ = [
-    *("acos", "acosh", "acospi", "asin", "asinh", "asinpi", "atan", "atan2", "atan2pi", "atanh", "atanpi", "cbrt"),
-    *("ceil", "copysign", "cos", "cosh", "cospi", "erf", "erfc", "exp", "exp2", "exp10", "expm1", "fabs", "fdim"),
-    *("floor", "fma", "fmax", "fmin", "fmod", "hypot", "lgamma", "lgamma_r", "log", "log1p", "log2", "log10", "mad"),
-    *("maxmag", "minmag", "pow", "pown", "powr", "rint", "rootn", "rsqrt", "sin", "sincos", "sinh", "sinpi", "sqrt"),
-    *("tan", "tanh", "tanpi", "tgamma", "trunc"),
-]
+    "acos", "acosh", "acospi", "asin", "asinh", "asinpi", "atan", "atan2", "atan2pi", "atanh", "atanpi", "cbrt", "ceil",
+    "copysign", "cos", "cosh", "cospi", "erf", "erfc", "exp", "exp2", "exp10", "expm1", "fabs", "fdim", "floor", "fma",
+    "fmax", "fmin", "fmod", "hypot", "lgamma", "lgamma_r", "log", "log1p", "log2", "log10", "mad", "maxmag", "minmag",
+    "pow", "pown", "powr", "rint", "rootn", "rsqrt", "sin", "sincos", "sinh", "sinpi", "sqrt", "tan", "tanh", "tanpi",
+    "tgamma", "trunc",
+]  # fmt: skip
 
 sin, cos, tan, asin, acos, atan, atan2 = map(primitive, ("sin", "cos", "tan", "asin", "acos", "atan", "atan2"))
 sinh, cosh, tanh, asinh, acosh, atanh = map(primitive, ("sinh", "cosh", "tanh", "asinh", "acosh", "atanh"))
 exp, exp2, expm1, log, log2, log10, log1p = map(primitive, ("exp", "exp2", "expm1", "log", "log2", "log10", "log1p"))
-sqrt, cbrt, pow, hypot, fma, fmod = map(primitive, ("sqrt", "cbrt", "pow", "hypot", "fma", "fmod"))
+sqrt, pow, hypot, fma, fmod = map(primitive, ("sqrt", "pow", "hypot", "fma", "fmod"))
 fabs, floor, ceil, trunc, rint, copysign = map(primitive, ("fabs", "floor", "ceil", "trunc", "rint", "copysign"))
 erf, erfc, tgamma, lgamma = map(primitive, ("erf", "erfc", "tgamma", "lgamma"))
 
@@ -80,6 +80,13 @@ def _lgamma_with_sign(x: Any) -> tuple[Any, np.int32]:
 
 
 lgamma_r = with_pointer(Builtin("lgamma_r", _lgamma_with_sign, "f"), 1)
+
+
+@builtin("f")
+def cbrt(x: Any) -> Any:
+    """The C library's may be out by more than the 2 ulps that SYCL allows, so one step of Newton's method follows."""
+    root = math("cbrt", widened(x))
+    return type(x)(root - (root - x / (root * root)) / 3 if is_ordinary(x) else root)
 
 
 @builtin("f")

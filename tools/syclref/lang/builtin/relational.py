@@ -16,10 +16,9 @@ from syclref.lang.layout import Aggregate, scalars_of
 __tracebackhide__ = True
 
 __all__ = [
-    *("all", "any", "bitselect", "isequal", "isfinite", "isgreater", "isgreaterequal", "isinf", "isless"),
-    *("islessequal", "islessgreater", "isnan", "isnormal", "isnotequal", "isordered", "isunordered", "select"),
-    "signbit",
-]
+    "all", "any", "bitselect", "isequal", "isfinite", "isgreater", "isgreaterequal", "isinf", "isless", "islessequal",
+    "islessgreater", "isnan", "isnormal", "isnotequal", "isordered", "isunordered", "select", "signbit",
+]  # fmt: skip
 
 isequal = Builtin("isequal", lambda x, y: bool(x == y), "f")
 isnotequal = Builtin("isnotequal", lambda x, y: bool(x != y), "f")

@@ -1,0 +1,112 @@
+"""Block and scattered access to global memory and SLM. Every offset counts bytes."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+import syclref as sycl
+from syclref.ext.sycl_ext_intel_esimd.restrictions import extension
+from syclref.ext.sycl_ext_intel_esimd.spans import span, without_alignment
+from syclref.ext.sycl_ext_intel_esimd.vectors import lanes_of, simd
+from syclref.extension import constant
+from syclref.intrinsics import lies_in
+from syclref.lang.elements import Elements
+from syclref.lang.templates import instantiate
+
+__tracebackhide__ = True
+
+# The sizes in bytes that a predicated block may have, for elements of up to 4 bytes and of 8.
+_PREDICATED_BYTES = (4, 8, 12, 16, 32, 64, 128, 256), (8, 16, 24, 32, 64, 128, 256)
+
+
+def _block_alignment(base: Any, element: Any, declared: int | None, in_local_memory: int = 16) -> int:
+    size = np.dtype(element).itemsize
+    if declared is not None:
+        return declared or size
+    is_local = constant(lies_in(sycl.multi_ptr(base).array.storage, sycl.address_space.local_space))
+    return max(in_local_memory if is_local else 4, size)
+
+
+def _is_on(predicate: Any, element: Any, count: int) -> Any:
+    size = np.dtype(element).itemsize
+    if size * count not in _PREDICATED_BYTES[size == 8]:
+        raise sycl.compile_error(f"a block of {count} {np.dtype(element)} cannot have a predicate")
+    return lanes_of(predicate, 1)[0]
+
+
+def _offset_and_rest(arguments: tuple[Any, ...]) -> tuple[Any, tuple[Any, ...]]:
+    if len(arguments) == 0 or isinstance(arguments[0], Elements):
+        return 0, arguments
+    return arguments[0], arguments[1:]
+
+
+@extension.function
+def block_load(element: Any, count: int, base: Any, *arguments: Any, pred: Any = None, pass_thru: Any = None) -> Any:
+    """`(T, N, pointer or accessor, [byte_offset], [pred, [pass_thru]], [alignment])`"""
+    kind = instantiate(simd, element, count)
+    given, declared = without_alignment((*arguments, pred, pass_thru))
+    offset, rest = _offset_and_rest(given)
+    if len(rest) and not _is_on(rest[0], element, kind.count):
+        return kind(*rest[1:])
+    return kind.of(span(base, offset, element, kind.count, _block_alignment(base, element, declared)).read())
+
+
+def _template_arguments(arguments: tuple[Any, ...]) -> tuple[Any, tuple[Any, ...]]:
+    """Takes off the template arguments that a call may leave out. Gives the element type, or None."""
+    if not isinstance(arguments[0], (type, np.dtype)):
+        return None, arguments
+    return arguments[0], arguments[2:] if isinstance(arguments[1], int) else arguments[1:]
+
+
+def _as_simd(values: Any, element: Any) -> Any:
+    if not isinstance(values, Elements):
+        raise sycl.compile_error(f"a simd is needed here, not {type(values).__name__}")
+    return values if element is None else simd(element, len(values), values)
+
+
+@extension.function
+def block_store(*arguments: Any, pred: Any = None) -> None:
+    """`([T, N], pointer or accessor, [byte_offset], values, [pred], [alignment])`"""
+    element, (base, *others) = _template_arguments(arguments)
+    given, declared = without_alignment((*others, pred))
+    offset, (values, *predicate) = _offset_and_rest(given)
+    values = _as_simd(values, element)
+    if len(predicate) == 0 or _is_on(predicate[0], values.element_type, len(values)):
+        aligned_to = _block_alignment(base, values.element_type, declared, 4 if len(predicate) else 16)
+        span(base, offset, values.element_type, len(values), aligned_to).write(values.scalars())
+
+
+def _scattered(arguments: tuple[Any, ...]) -> tuple[Any, Any, tuple[Any, ...], tuple[Any, ...], int | None]:
+    element, (base, *others) = _template_arguments(arguments)
+    (offsets, *rest), declared = without_alignment(tuple(others))
+    if not issubclass(_as_simd(offsets, None).element_type, np.integer):
+        raise sycl.compile_error(f"byte offsets are integers, not {offsets.element_type.__name__}")
+    return element, base, offsets.scalars(), tuple(rest), declared
+
+
+@extension.function
+def gather(*arguments: Any, mask: Any = None, pass_thru: Any = None) -> Any:
+    """`([T, N], pointer or accessor, byte_offsets, [mask, [pass_thru]], [alignment])`"""
+    element, base, offsets, rest, declared = _scattered((*arguments, mask, pass_thru))
+    kind = instantiate(simd, base.dtype if element is None else element, len(offsets))
+    aligned_to = declared or np.dtype(kind.element_type).itemsize
+    lanes = zip(offsets, lanes_of(rest[0] if len(rest) else True, kind.count), kind(*rest[1:]).scalars(), strict=True)
+    return kind.of(
+        tuple(span(base, at, kind.element_type, 1, aligned_to).read()[0] if on else old for at, on, old in lanes)
+    )
+
+
+@extension.function
+def scatter(*arguments: Any, mask: Any = None) -> None:
+    """`([T, N], pointer or accessor, byte_offsets, values, [mask], [alignment])`"""
+    element, base, offsets, (values, *masks), declared = _scattered((*arguments, mask))
+    values = _as_simd(values, element)
+    if len(values) != len(offsets):
+        raise sycl.compile_error(f"scatter is given {len(offsets)} offsets for {len(values)} values")
+    aligned_to = declared or np.dtype(values.element_type).itemsize
+    lanes = lanes_of(masks[0] if len(masks) else True, len(offsets))
+    for at, on, value in zip(offsets, lanes, values.scalars(), strict=True):
+        if on:
+            span(base, at, values.element_type, 1, aligned_to).write((value,))
