@@ -12,8 +12,11 @@ Out = Annotated[Path | None, Option("--out", "-o", metavar="OUT", help="The site
 
 def build(folder: Folder = Path(), out: Out = None, root: Root = None) -> None:
     """Build the site, with whatever results are recorded."""
+    from syclspec.settings import find_root
     from syclspec.site.build import build as build_site
 
+    if out is None and not Path.cwd().is_relative_to(find_root(folder, root)):
+        out = Path("build/site")  # A folder that is only visited is left as it is.
     report = build_site(folder, out, root)
     print(report)
     if report.unreadable:

@@ -103,7 +103,6 @@ class Annotate(SphinxTransform):
         """Moves the forms of each example to the place of the first."""
         for example in model.examples:
             if example.derived and (listing := listings.find(example.code)):
-                listing["language"] = "cpp"
                 captioned = listing.parent.get("literal_block")
                 markup.wrap([listing.parent if captioned else listing], markup.example(example.id, "cpp", []))
         languages: dict[str, list[str]] = defaultdict(list)
@@ -114,6 +113,8 @@ class Annotate(SphinxTransform):
             if languages[node["name"]]:
                 node["language"] = languages[node["name"]].pop(0)
                 forms[node["name"]].append(node)
+                for block in node.findall(nodes.literal_block):
+                    block["language"] = node["language"]
         for name, its_forms in forms.items():
             frame = markup.FormsNode(name=name, ids=[example_anchor(model, name)], classes=["spec-example"])
             markup.wrap(its_forms, frame)

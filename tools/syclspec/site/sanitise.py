@@ -12,19 +12,13 @@ from sphinx import addnodes
 from sphinx.transforms import SphinxTransform
 from sphinx.util import logging
 
+from syclspec.readers.asciidoc.links import runs_script
+
 logger = logging.getLogger(__name__)
 
 _CLEANER = nh3.Cleaner(attributes={**nh3.ALLOWED_ATTRIBUTES, "*": {"class", "id", "lang", "title"}})
-_SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):")
-_SCRIPT_SCHEMES = frozenset({"javascript", "vbscript", "data"})
 # docutils writes these as <video> and <object>, with their name and description unescaped.
 _NOT_A_PICTURE = ("video/", "application/x-shockwave-flash")
-
-
-def runs_script(uri: str) -> bool:
-    """Browsers skip spaces and control characters in and around a scheme."""
-    scheme = _SCHEME.match(re.sub(r"[\x00-\x20]", "", uri).lower())
-    return scheme is not None and scheme[1] in _SCRIPT_SCHEMES
 
 
 class Sanitise(SphinxTransform):

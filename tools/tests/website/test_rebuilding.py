@@ -123,3 +123,12 @@ def test_what_stops_a_build_is_said_plainly(project, name, text, message):
 def test_a_folder_without_documents_is_an_error(tmp_path):
     with pytest.raises(UsageError, match="no documents"):
         build(tmp_path)
+
+
+def test_the_command_leaves_a_folder_elsewhere_untouched_and_counts_a_bad_file(project, tmp_path_factory):
+    project.write("bad.rst", b"\xff")
+    here, before = tmp_path_factory.mktemp("here"), set(project.root.rglob("*"))
+    command = [sys.executable, "-m", "syclspec", "build", project.root]
+    done = subprocess.run(command, cwd=here, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (1, "site: build/site/index.html (2 documents, 1 unreadable)\n")
+    assert set(project.root.rglob("*")) == before
