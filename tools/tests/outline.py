@@ -49,15 +49,15 @@ def words(text):
     return re.findall(r"\w+", text)
 
 
-def read_site(folder):
-    """The outline of each page, by its source file, and the warnings."""
+def read_site(folder, files):
+    """The outline of the page of each of the files, and the warnings."""
     warnings = io.StringIO()
     settings = {"extensions": ["syclspec.site"], "syclspec_root": str(folder), "smartquotes": False}
     with docutils_namespace():
         out = folder / "build"
         app = Sphinx(folder, None, out, out / "trees", "dummy", settings, None, warnings, freshenv=True)
         app.builder.read()
-        pages = {Path(app.env.doc2path(name)): _outline(app.env.get_doctree(name)) for name in app.env.found_docs}
+        pages = {file: _outline(app.env.get_doctree(app.env.path2doc(file))) for file in files}
     return pages, warnings.getvalue()
 
 

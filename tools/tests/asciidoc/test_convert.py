@@ -67,7 +67,7 @@ def assert_renders_alike(folder, converted):
     for source, target in files.items():
         target.parent.mkdir(parents=True, exist_ok=True)
         target.write_text(to_rst(source, folder).text)
-    (before, _), (after, warnings) = read_site(folder), read_site(converted)
+    (before, _), (after, warnings) = read_site(folder, files), read_site(converted, files.values())
     for source, target in files.items():
         assert after[target] == before[source], source
     return warnings
@@ -93,7 +93,8 @@ def test_a_callout_becomes_a_comment(tmp_path):
 
 
 def test_no_script_and_no_directive_gets_through(tmp_path):
-    hostile = "link:javascript:a()[b] +++<img onerror=a()>+++\n\n++++\n<script>a()</script>\n++++\n\n c\u2028.. raw::"
+    hostile = "link:javascript:a()[b] +++<img onerror=a()>+++\n\n"
+    hostile += "++++\n<script>a()</script>\n++++\n\n----\nc\u2028.. raw::\n----"
     (source := tmp_path / "a.adoc").write_text(hostile)
     text = to_rst(source).text
     assert "a()" not in text

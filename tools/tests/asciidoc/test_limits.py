@@ -1,6 +1,7 @@
 """A stranger's file stays inside the root, is refused past a limit, and takes linear time below it."""
 
 import random
+import re
 import time
 import timeit
 
@@ -78,6 +79,7 @@ def test_nesting_at_the_limit_is_read(tmp_path):
     assert read(tmp_path, "> " * 64 + "deep").problems == ()
 
 
+LEFTOVER_MARK = re.compile("[\x01\x04][a-zA-Z0-9]*\x02")
 PIECES = [
     *"*_`#^~+[]{}<>()|!\\:;,.='\"@&- \n\x01\x02\x04é字",
     *("**", "__", "++", "+++", "$$", "[[", "]]", "<<", ">>", "((", "))", "word", "1", "\n\n", "\n+\n", "::", " +\n"),
@@ -108,7 +110,7 @@ def test_no_input_crashes_the_reader_or_the_converter(tmp_path, seed):
             block.lines[-1].position for one in document.sections for block in one.blocks if getattr(block, "lines", ())
         ]
         assert all(1 <= place.line <= source.count("\n") + 1 for place in places), source
-        assert "\x01" not in to_rst(tmp_path / "doc.adoc", tmp_path).text, source
+        assert not LEFTOVER_MARK.search(to_rst(tmp_path / "doc.adoc", tmp_path).text), source
 
 
 def seconds_to_read(folder, text):

@@ -3,6 +3,8 @@
 import re
 import shutil
 import subprocess
+from dataclasses import replace
+from itertools import zip_longest
 
 import pytest
 from bs4 import BeautifulSoup
@@ -12,7 +14,8 @@ pytestmark = pytest.mark.ci_only
 
 # What a theme adds, and what our outline leaves out too.
 DECORATION = "head, #toc, #footer, td.icon, .conum, sup.footnote, sup.footnoteref, .footnote > a:first-child"
-BLOCKS = ["div", "p", "td", "th", "dt", "dd", "li", "caption", "br", "cite", *(f"h{level}" for level in range(1, 9))]
+BLOCK_TAG = re.compile(r"</?(?:div|p|td|th|dt|dd|li|caption|br|cite|h\d)\b")
+SECTION = re.compile(r"^sect\d$")
 
 
 def asciidoctor_outlines(files, out):
@@ -25,46 +28,50 @@ def asciidoctor_outlines(files, out):
 def outline_of(html, file):
     # Each program has its own words for an include that is missing.
     html = re.sub(r"Unresolved directive in \S+ - include::([^\[]*)\[[^\]]*\]", missing_include, html)
-    page = BeautifulSoup(html.replace('// <b class="conum">', '<b class="conum">'), "html.parser")
+    html = html.replace('// <b class="conum">', '<b class="conum">')
+    page = BeautifulSoup(BLOCK_TAG.sub(r"\n\g<0>", html), "html.parser")
     for element in page.select(DECORATION):
-        element.replace_with(" ")
-    for element in page.find_all(BLOCKS):
-        element.insert(0, "\n")
-        element.append("\n")
+        element.clear()
+        element.append(" ")
 
     def cells(table):
-        found = table.select(":scope > * > tr > :is(td, th)")
+        rows = (row for part in table.find_all(recursive=False) for row in part.find_all("tr", recursive=False))
+        found = (cell for row in rows for cell in row.find_all(["td", "th"], recursive=False))
         return [(int(one.get("colspan", 1)) - 1, int(one.get("rowspan", 1)) - 1, words(one.text)) for one in found]
 
-    headings = page.select("h1.sect0, [class^=sect] > :is(h2, h3, h4, h5, h6, h7, h8):not(.discrete, .float, td *)")
     return Outline(
-        [(depth(heading), words(heading.text)) for heading in headings],
-        [cells(table) for table in page.select("table.tableblock")],
-        [listing.text.split() for listing in page.select(".listingblock pre, .literalblock pre, .literal pre")],
+        list(sections(page)),
+        [cells(table) for table in page.find_all("table", class_="tableblock")],
+        [listing.text.split() for listing in page.find_all("pre") if listing.get("class") != ["content"]],
         [words(item.text) for item in page.select("li, dd, td.hdlist2")],
-        ([] if page.select_one("#header h1") else words(file.stem)) + words(page.text),
+        ([] if page.select_one("#header > h1") else words(file.stem)) + words(page.text),
     )
+
+
+def sections(page):
+    in_part = False
+    for element in page.find_all(class_=SECTION):
+        if element.name == "h1":
+            in_part = True
+            yield 1, words(element.text)
+        elif not element.find_parent("td"):
+            yield len(element.find_parents(class_=SECTION)) + 1 + in_part, words(element.find().text)
 
 
 def missing_include(match):
     return "Not included: " + re.sub(r"\{[\w-]+\}", "\u2026", match[1])
 
 
-def depth(heading):
-    in_part = heading.name != "h1" and heading.find_previous("h1", class_="sect0") is not None
-    return len(heading.find_parents(class_=re.compile(r"^sect\d$"))) + (heading.name == "h1" or in_part)
-
-
-def assert_same(folder, files, out):
-    ours, _ = read_site(folder)
+def assert_same(folder, files, out, spelling=str):
+    ours, _ = read_site(folder, files)
     for file, theirs in asciidoctor_outlines(files, out).items():
         mine = ours[file]
         listings = [" ".join(listing).replace("// Not included", "Not included").split() for listing in mine.listings]
-        assert mine.sections == theirs.sections, file
-        assert mine.tables == theirs.tables, file
-        assert listings == theirs.listings, file
-        assert mine.items == theirs.items, file
-        assert mine.words == theirs.words, file
+        for part, found in vars(replace(mine, listings=listings)).items():
+            expected = getattr(theirs, part)
+            # One difference is enough, and pytest would take minutes to explain them all.
+            pairs = ((spelling(str(one)), spelling(str(other))) for one, other in zip_longest(found, expected))
+            assert next((pair for pair in pairs if pair[0] != pair[1]), None) is None, f"{part} of {file.name}"
 
 
 def test_the_sample_of_the_language(tmp_path):
@@ -83,4 +90,5 @@ def test_the_sycl_specification_and_each_of_its_parts(tmp_path):
     for book in (folder / "syclbase.adoc", folder / "extensions" / "index.adoc"):
         assert_same(folder, [book], tmp_path / "out")
         book.unlink()
-    assert_same(folder, asciidoc_files(folder), tmp_path / "out")
+    # Without the book's glossary, <<device>> finds the heading "Device" by the id that it has on GitHub.
+    assert_same(folder, asciidoc_files(folder), tmp_path / "out", spelling=str.lower)
