@@ -46,7 +46,7 @@ def lower(kernel: Callable[..., Any], target: Literal["spirv", "ptx", "reference
         llvm_ir, binary = reference.lower(compiled, opt)
     else:
         program = offload_program(compiled, target, opt)
-        llvm_ir, binary = str(program.module), program.binary
+        llvm_ir, binary = program.llvm_ir, program.binary
     names = (p.name if isinstance(p, Memory) else p.detail.name for p in compiled.parameters if p is not LOG)
     return Lowered(tuple(dict.fromkeys(names)), ir, llvm_ir, binary)
 

@@ -9,7 +9,6 @@ from math import gcd
 from typing import ClassVar, NamedTuple
 
 import numpy as np
-from llvmlite import binding as llvm
 
 from syclref.codegen.emitter import Emitter
 from syclref.codegen.scalars import bitcast, convert
@@ -57,7 +56,7 @@ class Signature(NamedTuple):
 
 class Program(NamedTuple):
     entry: str
-    module: llvm.ModuleRef
+    llvm_ir: str
     binary: bytes
     settings: list[tuple[str, int]]  # a field of Geometry, and an index into it
 
@@ -197,12 +196,10 @@ class OffloadEmitter(Emitter, ABC):
         self.start(done)
         return old
 
-    def parse(self, triple: str, layout: str, header: str) -> llvm.ModuleRef:
-        """The module, verified: a back end ends the whole process on one that is not."""
-        lines = [f'target datalayout = "{layout}"', f'target triple = "{triple}"', *self.declarations.values()]
-        module = llvm.parse_assembly("\n".join([*lines, header + " {", *self.lines, "}"]), llvm.create_context())
-        module.verify()
-        return module
+    def module_text(self, triple: str, header: str) -> str:
+        return "\n".join(
+            [f'target triple = "{triple}"', *self.declarations.values(), header + " {", *self.lines, "}\n"]
+        )
 
 
 def _unsigned(dtype: DType) -> DType:

@@ -72,22 +72,22 @@ class PtxEmitter(OffloadEmitter):
         machine = target_machine(opt)
         library = libdevice.definitions(self.library_functions)
         self.declarations = {**library, **self.declarations, **library}
-        module = self.parse(TRIPLE, str(machine.target_data), header)
-        self._optimise(module, machine, opt)
-        return Program(self.entry, module, machine.emit_assembly(module.clone()).encode(), self.settings)
+        text = f'target datalayout = "{machine.target_data}"\n{self.module_text(TRIPLE, header)}'
+        module = llvm.parse_assembly(text, llvm.create_context())
+        module.verify()  # A back end ends the whole process on a module that is not valid.
+        # The driver alone does as well and is quicker, except at inlining and at keeping arrays in registers.
+        private = any(memory.space is address_space.private_space for memory in self.kernel.static_memory)
+        if opt and (private or library):
+            builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=opt))
+            builder.getModulePassManager().run(module, builder)
+            text = str(module)
+        return Program(self.entry, text, machine.emit_assembly(module).encode(), self.settings)
 
     def _attributes(self) -> str:
         launch = self.kernel.launch
         if launch.work_group_size and launch.kind is LaunchKind.nd_range:
             return f' "nvvm.reqntid"="{",".join(map(str, launch.work_group_size[::-1]))}"'
         return f' "nvvm.maxntid"="{self.most_work_items}"' if self.most_work_items else ""
-
-    def _optimise(self, module: llvm.ModuleRef, machine: llvm.TargetMachine, opt: int) -> None:
-        """The driver alone does as well and is quicker, except at inlining and at keeping arrays in registers."""
-        private = any(memory.space is address_space.private_space for memory in self.kernel.static_memory)
-        if opt and (private or self.library_functions):
-            builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=opt))
-            builder.getModulePassManager().run(module, builder)
 
     def prologue(self) -> None:
         for memory in self.kernel.static_memory:

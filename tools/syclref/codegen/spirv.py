@@ -1,26 +1,23 @@
 """The SPIR-V target, for the OpenCL and Level Zero environments.
 
-LLVM's back end ends the process on what it cannot translate, and LLVM's optimiser makes such things, so no pass runs
-here: the driver optimises. Modules keep to SPIR-V 1.2, which every driver for an Intel GPU takes.
+LLVM's optimiser makes things that its SPIR-V back end cannot translate, so no pass runs here: the driver optimises.
+Modules keep to SPIR-V 1.2, which every driver for an Intel GPU takes.
 """
 
 from __future__ import annotations
 
-from functools import cache
 from math import prod
-
-from llvmlite import binding as llvm
 
 from syclref.codegen.offload import OffloadEmitter, Program, Signature
 from syclref.codegen.scalars import RULES, convert
+from syclref.codegen.spirv_backend import TRIPLE, TranslationFailed, translate
 from syclref.codegen.text import TYPES
+from syclref.errors import errc, exception
 from syclref.ir.nodes import Access, Kernel, Op, Opcode, walk
 from syclref.ir.types import BOOL, F16, F32, I64, U32, AtomicOperation, DType, Query, memory_order, memory_scope
 
-TRIPLE = "spirv64v1.2-unknown-unknown"
 RECIPROCAL_BITS = 32  # (id * ceil(2**32 / size)) >> 32 is id // size for any id and size below 2**16.
 
-_EXTENSIONS = "+SPV_INTEL_subgroups"  # the one extension that Level Zero promises
 _PURE = "nounwind willreturn memory(none)"
 _COLLECTIVE = "convergent nounwind"
 _QUERIES = {
@@ -73,14 +70,6 @@ _RESIZES = {"trunc": "UConvert", "zext": "UConvert", "sext": "SConvert"}
 _MANGLED = {"i8": "c", "i16": "s", "i32": "i", "i64": "l", "float": "f", "double": "d"}
 
 
-@cache
-def _target() -> llvm.Target:
-    llvm.initialize_all_targets()
-    llvm.initialize_all_asmprinters()
-    llvm.set_option("syclref", f"--spirv-ext={_EXTENSIONS}")
-    return llvm.Target.from_triple(TRIPLE)
-
-
 def has_flat_groups(kernel: Kernel) -> bool:
     """Whether its work-groups are launched with all their work-items in the last dimension.
 
@@ -128,10 +117,12 @@ class SpirvEmitter(OffloadEmitter):
         if self.signature.local_memory:
             parameters.append("ptr addrspace(3) align 8 %arena")
         header = f"define spir_kernel void @{self.entry}({', '.join(parameters)}) {_COLLECTIVE}{self._attributes()}"
-        # A machine keeps pointers into the last module that it translated, so each serves once.
-        machine = _target().create_target_machine(opt=0, codemodel="default")
-        module = self.parse(TRIPLE, str(machine.target_data), header)
-        return Program(self.entry, module, machine.emit_object(module.clone()), self.settings)
+        text = self.module_text(TRIPLE, header)
+        try:
+            return Program(self.entry, text, translate(text), self.settings)
+        except TranslationFailed as error:
+            message = f"LLVM cannot translate {self.kernel.name} to SPIR-V ({error}), which is a fault in syclref"
+            raise exception(errc.build, message) from None
 
     def _attributes(self) -> str:
         launch, text = self.kernel.launch, ""
@@ -163,6 +154,9 @@ class SpirvEmitter(OffloadEmitter):
             self._widened(op, U32)
         elif op.opcode is Opcode.DIV and op.type == F16:
             self._widened(op, F32)
+        elif op.opcode is Opcode.OR and op.type == BOOL:
+            # Intel's GPU compiler crashes on the `or` of a bool with itself.
+            self.define(op, self.let(f"select {self.typed(op.args[0])}, i1 true, {self.typed(op.args[1])}"))
         else:
             super().operation(op)
 

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,14 @@ pytestmark = pytest.mark.ci_only
 
 ROOT = Path(__file__).parents[4]
 BATCH = 40
+HEADER_WORDS, OP_CAPABILITY = 5, 2 << 16 | 17
+CAPABILITIES = {
+    # Addresses, Linkage, Kernel, Float16Buffer, Int64, Int16, Int8, SubgroupDispatch and SubgroupShuffleINTEL
+    None: {4, 5, 6, 8, 11, 22, 39, 58, 5568},
+    "fp16": {9},
+    "fp64": {10},
+    "atomic64": {12},
+}
 
 
 class Chip(NamedTuple):
@@ -85,7 +94,17 @@ def check_all(kernels, chip, check, batch_size):
 
 def test_spirv_val_accepts_every_kernel(kernels):
     need("spirv-val")
-    check_all(kernels, None, lambda batch: complaint("spirv-val", "--target-env", "opencl2.2", f"{batch[0]}.spirv"), 1)
+    check_all(kernels, None, lambda batch: complaint("spirv-val", "--target-env", "spv1.2", f"{batch[0]}.spirv"), 1)
+
+
+def test_a_kernel_declares_only_capabilities_that_its_device_must_have(kernels):
+    for path, facts in kernels.items():
+        words = memoryview(path.with_suffix(".spirv").read_bytes()).cast("I")[HEADER_WORDS:]
+        instructions = takewhile(lambda pair: pair[0] == OP_CAPABILITY, zip(words[::2], words[1::2], strict=False))
+        declared = {capability for _, capability in instructions}
+        allowed = CAPABILITIES[None].union(*(CAPABILITIES[aspect] for aspect in facts["aspects"]))
+        assert declared
+        assert declared <= allowed, facts["test"]
 
 
 @pytest.mark.parametrize("chip", ["tgllp", "dg2", "pvc"])

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import syclref as sycl
 from llvmlite import binding as llvm
+from syclref.codegen.spirv_backend import TRIPLE, TranslationFailed, translate
 from syclref.debug import lower
 
 TARGETS = ["spirv", "ptx", "reference"]
@@ -59,6 +60,7 @@ def test_an_array_whose_elements_go_unused_is_no_parameter_without_checks(host, 
 
 def barriers_after_optimising(llvm_ir):
     """LLVM's own pipeline stands in for a driver's."""
+    llvm.initialize_all_targets()
     module = llvm.parse_assembly(llvm_ir)
     machine = llvm.Target.from_triple(module.triple).create_target_machine(codemodel="default")
     builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=2))
@@ -82,7 +84,7 @@ def test_the_optimiser_would_copy_a_barrier_that_was_not_convergent(out, target)
 
     marked = lower(kernel, target).llvm_ir
     # LLVM puts the marking back on an intrinsic that it knows.
-    unmarked = re.sub(r"llvm\.nvvm\.barrier[\w.]+", "plain_function", marked).replace("convergent ", "")
+    unmarked = re.sub(r"llvm\.nvvm\.barrier[\w.]+", "plain_function", marked).replace(" convergent", "")
     assert barriers_after_optimising(marked) == 1
     assert barriers_after_optimising(unmarked) == 2
 
@@ -147,3 +149,16 @@ def test_each_target_gives_its_own_kind_of_binary(out):
     assert lower(kernel, "reference").binary
     with pytest.raises(ValueError, match="not 'amdgcn'"):
         lower(kernel, "amdgcn")
+
+
+def module_with(instructions):
+    header = "define spir_kernel void @k(ptr addrspace(1) %p, float %x)"
+    return f'target triple = "{TRIPLE}"\n{header} {{\nentry:\n{instructions}\nret void\n}}'
+
+
+def test_the_spirv_back_end_neither_ends_the_process_nor_remembers_a_module():
+    plain = module_with("store float %x, ptr addrspace(1) %p")
+    first = translate(plain)
+    with pytest.raises(TranslationFailed):
+        translate(module_with("%old = atomicrmw fadd ptr addrspace(1) %p, float %x monotonic"))
+    assert {translate(plain) for _ in range(30)} == {first}
