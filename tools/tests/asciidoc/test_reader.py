@@ -126,6 +126,8 @@ def test_a_comment_does_not_part_an_item_from_its_continuation(read):
         ("text\nifdef::a[]\nmore", (2, "unclosed-block")),
         ("text\nendif::[]", (2, "bad-markup")),
         ("==\u00a0Title", (1, "bad-markup")),
+        ("_Throws:_\n* one\n* two", (2, "bad-markup")),
+        ("Text.\n=== Title", (2, "bad-markup")),
         ("= A\n\n=== B", (3, "bad-markup")),
         ("[.requirement]\ntext", (2, "bad-markup")),
         ("one\nlink:{nowhere}/a[two]", (2, "undefined-attribute")),
@@ -144,7 +146,9 @@ def test_a_short_last_row_is_kept(read):
     assert texts(read("|===\n|a |b\n|c\n|==="))[-1] == "c"
 
 
-@pytest.mark.parametrize("source", ["`f({n}, range<1>{m})` {0}", "include::absent.adoc[opts=optional]", "{docdate}"])
+@pytest.mark.parametrize(
+    "source", ["`f({n}, range<1>{m})` {0}", "include::absent.adoc[opts=optional]", "{docdate}", "a\n* b\n== c"]
+)
 def test_what_only_looks_like_a_fault_is_none(read, source):
     assert problems(read(source)) == []
 

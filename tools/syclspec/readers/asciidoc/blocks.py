@@ -16,6 +16,7 @@ from syclspec.readers.asciidoc.inline.macros import default_alt
 from syclspec.readers.asciidoc.lists import ListReader, match_item
 from syclspec.readers.asciidoc.metadata import read_fenced, read_meta
 from syclspec.readers.asciidoc.selection import reindent
+from syclspec.readers.asciidoc.slips import slips
 from syclspec.readers.asciidoc.syntax import SPECIAL_STARTS, fence_kind, is_attribute_line, is_line_comment
 from syclspec.readers.asciidoc.tables import TableReader
 from syclspec.readers.asciidoc.tree import NO_META, Block, Container, Frame, Image, Meta, Paragraph, Rule, Text
@@ -35,7 +36,6 @@ _STYLES = {
     "pass": _MATH,
 }
 _ADMONITION_LABEL = re.compile(rf"({'|'.join(_ADMONITIONS)}):[ \t]+")
-_MARKER_AND_NO_BREAK_SPACE = re.compile(r"(?:=++|\*++|\.++|-)\u00a0")
 _RULE = re.compile(r"'{3,}| {0,3}([-*_])( *)\1\2\1")
 _PAGE_BREAK = re.compile(r"<{3,}")
 _BLOCK_MACRO = re.compile(r"(image|video|audio|toc)::([^\[]*+)\[(.*)\]")
@@ -168,9 +168,6 @@ class BlockParser:
         text = first.text
         if meta.style in _ANY_STYLE:
             return self._styled(first, meta, meta.style, lines, is_paragraph=True)
-        if "\u00a0" in text and _MARKER_AND_NO_BREAK_SPACE.match(text):
-            message = "a no-break space follows the marker, so this is no heading or list; use a plain space"
-            self.context.report(first.position, "bad-markup", message)
         if text[0] in " \t":
             lines = reindent(lines)
             if meta.style != "normal":
@@ -186,6 +183,7 @@ class BlockParser:
             lines[0] = Line(first.position, text[1:])
             lines[-1] = Line(lines[-1].position, lines[-1].text[:-1])
             return self._styled(first, meta, "quote", lines, is_paragraph=True)
+        self.context.problems += slips(lines)
         return Paragraph(first.position, meta, self.paragraph_text(lines, meta))
 
     def _macro(self, line: Line, meta: Meta, macro: re.Match[str]) -> Block | None:

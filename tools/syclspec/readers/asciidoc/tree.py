@@ -104,7 +104,7 @@ class Verbatim(Block):
     @property
     def has_line_numbers(self) -> bool:
         attributes = self.meta.attributes
-        return "linenums" in self.meta.options or "linenums" in attributes or attributes.get("3") == "linenums"
+        return "linenums" in self.meta.options or "linenums" in attributes or "3" in attributes
 
 
 class Frame(StrEnum):
