@@ -29,11 +29,15 @@ from syclref.intrinsics import constant
 
 def class_member(ctx: Context, cls: type, name: str, after: type | None = None) -> Value:
     """What the class or a base written in Python defines under the name, unbound; else MISSING."""
-    bases = cls.__mro__
-    for base in bases[bases.index(after) + 1 :] if after else bases:
-        if name in vars(base) and base is not object and base is not tuple:
-            return ctx.captures.member_of(base, name)
-    return MISSING
+    key = cls, name, after
+    if key not in ctx.class_members:
+        bases = cls.__mro__
+        ctx.class_members[key] = MISSING
+        for base in bases[bases.index(after) + 1 :] if after else bases:
+            if name in base.__dict__ and base is not object and base is not tuple:
+                ctx.class_members[key] = ctx.captures.member_of(base, name)
+                break
+    return ctx.class_members[key]
 
 
 def method_of(ctx: Context, value: Value, name: str) -> Value:
@@ -46,7 +50,9 @@ def method_of(ctx: Context, value: Value, name: str) -> Value:
 
 
 def get_attribute(ctx: Context, owner: Value, name: str) -> Value:
-    value = find_attribute(ctx, owner, name)
+    value = owner.fixed.get(name, MISSING) if type(owner) is Instance else MISSING
+    if value is MISSING:
+        value = find_attribute(ctx, owner, name)
     if value is MISSING:
         shown = owner.__name__ if isinstance(owner, (type, ModuleType)) else describe(owner)
         ctx.fail(f"{shown} has no attribute '{name}' that a kernel can use")
@@ -57,6 +63,10 @@ def find_attribute(ctx: Context, owner: Value, name: str) -> Value:
     """MISSING if there is none."""
     if type(owner) is Instance:
         return _of_instance(ctx, owner, name)
+    if type(owner) is MemoryChoice and name in ("dtype", "space"):
+        memories = owner.memories
+        varies = len(memories) > 1 and len({getattr(memory, name) for memory in memories}) > 1
+        return getattr(memories[ctx.call(constant, owner.chosen) if varies else 0], name)
     if isinstance(owner, ModuleType):
         try:
             return ctx.captures.member_of(owner, name)
@@ -80,9 +90,6 @@ def find_attribute(ctx: Context, owner: Value, name: str) -> Value:
         if name in (fields := getattr(owner, "_fields", ())):
             return owner[fields.index(name)]
         return _bind(ctx, class_member(ctx, type(owner), name), owner, type(owner))
-    if type(owner) is MemoryChoice and name in ("dtype", "space"):
-        chosen = owner.chosen if len({getattr(memory, name) for memory in owner.memories}) > 1 else 0
-        return getattr(owner.memories[ctx.call(constant, chosen)], name)
     if type(owner) is Range and name in ("start", "stop", "step"):
         return getattr(owner, name)
     if type(owner) is Super:

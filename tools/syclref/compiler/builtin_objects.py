@@ -46,6 +46,8 @@ primitive(breakpoint)(lambda _: None)  # It stops on the python device alone.
 
 @primitive(len)
 def _len(ctx: Context, value: Value, /) -> Value:
+    if type(value) is tuple:
+        return len(value)
     if (method := method_of(ctx, value, "__len__")) is not MISSING:
         return as_index(ctx, ctx.call(method))
     if isinstance(value, tuple):
@@ -99,7 +101,11 @@ def _reduce(ctx: Context, function: Value, iterable: Value, /, *initial: Value) 
 
 @primitive(isinstance)
 def _isinstance(ctx: Context, value: Value, classes: Value, /) -> Value:
-    return call_on_host(ctx, issubclass, python_type(ctx.usable(value)), classes)
+    cls = python_type(ctx.usable(value))
+    try:
+        return issubclass(cls, classes)
+    except TypeError:
+        return call_on_host(ctx, issubclass, cls, classes)
 
 
 @primitive(callable)

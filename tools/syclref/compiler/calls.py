@@ -26,10 +26,10 @@ _NOT_KERNEL_LANGUAGE = sys.stdlib_module_names | {"numpy"}
 def call(ctx: Context, callee: Value, args: tuple[Value, ...], keywords: dict[str, Value]) -> Value:
     if type(callee) is Bound:
         return call(ctx, callee.function, callee.args + args, callee.keywords | keywords)
-    if not isinstance(callee, (Symbolic, tuple)) and callable(callee) and callee in PRIMITIVES:
+    if callable(callee) and callee in PRIMITIVES:
         return _call_primitive(ctx, callee, args, keywords)
-    # Only a primitive is sure to consume a generator once, and at once.
-    args = tuple([items_of(ctx, each) if type(each) is Generator else each for each in args])
+    if Generator in map(type, args):  # Only a primitive is sure to consume one once, and at once.
+        args = tuple([items_of(ctx, each) if type(each) is Generator else each for each in args])
     if type(callee) is Closure:
         return inline_closure(ctx, callee, args, keywords)
     if (method := method_of(ctx, callee, "__call__")) is not MISSING:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import is_dataclass
 from enum import Enum
 from functools import cached_property, partial
+from importlib import import_module
 from operator import attrgetter, itemgetter
 from types import BuiltinFunctionType, FunctionType, GenericAlias, MethodType, ModuleType, UnionType
 from typing import Any
@@ -162,7 +163,7 @@ class Captures:
 
     def _guard(self, parent: int, fetch: Callable[[Any], Any], test: Test | None) -> int:
         host = fetch(self.captured[parent])
-        self.guards.append(Guard(parent, fetch, type(host), test))
+        self.guards.append((parent, fetch, type(host), test))
         self.captured.append(host)
         return len(self.guards)
 
@@ -175,7 +176,7 @@ class Captures:
         host = fetch(self.captured[parent])
         guard = partial(self._guard, parent, fetch)
         if _is_constant(host):
-            guard(lambda value, _: value is host or same_constant(value, host))
+            guard(None if host is None else lambda value, _: value is host or same_constant(value, host))
             return host
         if known := NUMBER_TYPES.get(type(host)):
             slot = guard(_fits_int64 if type(host) is int else None)
@@ -186,6 +187,8 @@ class Captures:
             dtype, space = host.dtype, host.space
             slot = guard(lambda value, _: value.space is space and (value.dtype is dtype or value.dtype == dtype))
             return MemoryChoice((Memory(name, space, dtype, slot),))
+        if isinstance(host, np.void) and host.dtype.names:
+            return self._adopt(guard(None), import_module("syclref.lang.layout").from_numpy, name)
         if isinstance(host, tuple):
             length = len(host)
             slot = guard(lambda value, _: len(value) == length)

@@ -15,6 +15,8 @@ from syclref.ir.nodes import Opcode
 
 def known(ctx: Context, value: Value, what: str = "this value") -> Value:
     """The value with constants for its numbers: captures are specialised on, and loops unrolled, to make it so."""
+    if type(value) is int:
+        return value
     if isinstance(value, tuple):
         return rebuilt(value, [known(ctx, item, what) for item in value])
     if type(value) is slice:

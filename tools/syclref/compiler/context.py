@@ -9,7 +9,7 @@ from types import FunctionType
 from typing import Any, NamedTuple, NoReturn, cast
 
 from syclref.compiler.captures import Captures
-from syclref.compiler.values import Scope, State, Unusable, Value, Variable
+from syclref.compiler.values import MaybeBound, Scope, State, Unusable, Value, Variable
 from syclref.errors import Fault, compile_error
 from syclref.ir.evaluate import PURE, fold
 from syclref.ir.nodes import Block, Body, Check, Loop, Memory, Op, Opcode, constant
@@ -17,6 +17,7 @@ from syclref.ir.types import VOID, DType, Launch
 from syclref.sites import Site
 
 MAX_OPERATIONS = 200_000
+_UNKNOWN = Unusable("")
 
 
 class Jumped(Exception):
@@ -79,7 +80,7 @@ class Context:
         self.hints = hints
         self.launch = launch
         self.site = site
-        self.scope = Scope(ast.Pass(), cast(FunctionType, Context.run))  # Nothing is looked up outside the first call.
+        self.scope = Scope(ast.Pass(), cast(FunctionType, Context.run), {})  # Nothing looks a name up in it.
         self.node: ast.AST | None = None
         self.body: Body = []
         self.state: State = {}
@@ -91,11 +92,21 @@ class Context:
         self.maybe_bound: list[Variable] = []
         self.local_memory: dict[Hashable, Memory] = {}
         self.private_memory: dict[Memory, int] = {}  # with its serial
+        self.decayed: set[int] = set()  # The serials of copies that stand in for views.
+        self.class_members: dict[tuple[type, str, type | None], Value] = {}
+        self.outer_names: dict[FunctionType, dict[str, Value]] = {}
         self.notes: dict[str, Value] = {}
         self._operations = 0
 
     def evaluate(self, node: ast.expr | ast.stmt) -> Value:
         """Compile an expression or a statement."""
+        if type(node) is ast.Name:  # Nearly half of all nodes, and most are plain to look up.
+            scope = self.scope
+            value = self.state.get(scope.variables.get(node.id), _UNKNOWN)  # type: ignore[arg-type]
+            if value is _UNKNOWN and node.id not in scope.variables:
+                value = scope.outer_names.get(node.id, _UNKNOWN)
+            if type(value) is not Unusable and type(value) is not MaybeBound:
+                return value
         handler = self._handlers.get(type(node))
         outer_site, outer_node = self.site, self.node
         if node.lineno != outer_site.line:

@@ -23,7 +23,7 @@ def limits(dtype: DType) -> tuple[int, int]:
 
 
 def literal(value: float, dtype: DType) -> Op:
-    return constant(dtype.type(value))
+    return Op(Opcode.CONSTANT, (), dtype, dtype.type(value))
 
 
 def common_type(types: Iterable[NumberType]) -> NumberType:
@@ -83,6 +83,8 @@ def is_nonzero(ctx: Context, op: Op) -> Op:
 
 
 def negated(ctx: Context, condition: Op) -> Op:
+    if condition.opcode is Opcode.CONSTANT:
+        return FALSE if condition.detail else TRUE
     return ctx.emit(Opcode.XOR, (condition, TRUE), BOOL)
 
 

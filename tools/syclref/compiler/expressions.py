@@ -9,6 +9,7 @@ from typing import Any
 
 from syclref.compiler import arithmetic, comparisons, flow, operators
 from syclref.compiler.attributes import get_attribute
+from syclref.compiler.calls import call
 from syclref.compiler.constants import host_object
 from syclref.compiler.context import Context
 from syclref.compiler.conversions import negated
@@ -40,21 +41,24 @@ _COMPARISONS = dict(zip((ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE), c
 
 def condition(ctx: Context, node: ast.expr) -> Op:
     """Only the truth of `and` and `or` matters here, so their operands need no common type."""
-    if isinstance(node, ast.BoolOp):
-        tests = [partial(lambda test: number(condition(ctx, test), weak=True), each) for each in node.values]
-        return truth(ctx, _short_circuit(ctx, isinstance(node.op, ast.And), tests))
-    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
+    if type(node) is ast.BoolOp:
+        return truth(ctx, _short_circuit(ctx, type(node.op) is ast.And, node.values, _truth_of))
+    if type(node) is ast.UnaryOp and type(node.op) is ast.Not:
         return negated(ctx, condition(ctx, node.operand))
     return truth(ctx, ctx.evaluate(node))
 
 
+def _truth_of(ctx: Context, node: ast.expr) -> Value:
+    return number(condition(ctx, node), weak=True)
+
+
 def argument(ctx: Context, node: ast.expr) -> Value:
-    if isinstance(node, ast.GeneratorExp):
+    if type(node) is ast.GeneratorExp:
         return Generator(node, ctx.scope)
-    if isinstance(node, ast.ListComp):
+    if type(node) is ast.ListComp:
         return items_of(ctx, Generator(node, ctx.scope))
-    if isinstance(node, ast.List):
-        return _unpacked(ctx, node.elts, partial(argument, ctx))
+    if type(node) is ast.List:
+        return _unpacked(ctx, node.elts, argument)
     return ctx.evaluate(node)
 
 
@@ -68,33 +72,36 @@ def closure(ctx: Context, node: ast.Lambda | ast.FunctionDef) -> Closure:
     return Closure(node, ctx.scope, {name.arg: ctx.evaluate(default) for name, default in pairs if default})
 
 
-def _unpacked(ctx: Context, nodes: list[ast.expr], evaluate: Callable[[ast.expr], Value]) -> tuple[Value, ...]:
+def _unpacked(ctx: Context, nodes: list[ast.expr], evaluate: Callable[[Context, ast.expr], Value]) -> tuple[Value, ...]:
     values: list[Value] = []
     for node in nodes:
-        if isinstance(node, ast.Starred):
+        if type(node) is ast.Starred:
             values += items_of(ctx, argument(ctx, node.value))
         else:
-            values.append(evaluate(node))
+            values.append(evaluate(ctx, node))
     return tuple(values)
 
 
-def _short_circuit(ctx: Context, is_and: bool, operands: Sequence[Callable[[], Value]]) -> Value:
-    first = operands[0]()
-    if len(operands) == 1:
+def _short_circuit(
+    ctx: Context, is_and: bool, operands: Sequence[Any], evaluate: Callable[[Context, Any], Value]
+) -> Value:
+    first = evaluate(ctx, operands[0])
+    if len(operands) == 1 or first is (not is_and):
         return first
-    arms = partial(_short_circuit, ctx, is_and, operands[1:]), lambda: first
+    if first is is_and:
+        return _short_circuit(ctx, is_and, operands[1:], evaluate)
+    arms = partial(_short_circuit, ctx, is_and, operands[1:], evaluate), lambda: first
     return flow.branch(ctx, truth(ctx, first), *(arms if is_and else reversed(arms)))
 
 
 def _constant(ctx: Context, node: ast.Constant) -> Value:
-    if isinstance(node.value, complex):
+    if type(node.value) is complex:
         ctx.fail("the kernel language has no complex numbers")
     return node.value
 
 
 def _bool_op(ctx: Context, node: ast.BoolOp) -> Value:
-    operands = [partial(ctx.evaluate, each) for each in node.values]
-    return ctx.usable(_short_circuit(ctx, isinstance(node.op, ast.And), operands))
+    return ctx.usable(_short_circuit(ctx, type(node.op) is ast.And, node.values, Context.evaluate))
 
 
 def _binary(ctx: Context, node: ast.BinOp) -> Value:
@@ -108,20 +115,22 @@ def _unary(ctx: Context, node: ast.UnaryOp) -> Value:
 
 
 def _compare(ctx: Context, node: ast.Compare) -> Value:
-    operands = [ctx.evaluate(node.left)]
+    return _compare_from(ctx, node, 0, ctx.evaluate(node.left))
 
-    def link(op: ast.cmpop, right: ast.expr) -> Value:
-        operands.append(argument(ctx, right) if isinstance(op, (ast.In, ast.NotIn)) else ctx.evaluate(right))
-        left, value = operands[-2:]
-        if type(op) in _COMPARISONS:
-            return operators.compare(ctx, _COMPARISONS[type(op)], left, value)
-        if isinstance(op, (ast.Is, ast.IsNot)):
-            return operators.is_same(ctx, left, value) == isinstance(op, ast.Is)
-        found = operators.contains(ctx, value, left)
-        return found if isinstance(op, ast.In) else operators.logical_not(ctx, found)
 
-    links = [partial(link, op, right) for op, right in zip(node.ops, node.comparators, strict=True)]
-    return ctx.usable(_short_circuit(ctx, True, links))
+def _compare_from(ctx: Context, node: ast.Compare, index: int, left: Value) -> Value:
+    kind, operand = type(node.ops[index]), node.comparators[index]
+    if kind in _COMPARISONS:
+        result = operators.compare(ctx, _COMPARISONS[kind], left, right := ctx.evaluate(operand))
+    elif kind is ast.Is or kind is ast.IsNot:
+        result = operators.is_same(ctx, left, right := ctx.evaluate(operand)) == (kind is ast.Is)
+    else:
+        found = operators.contains(ctx, right := argument(ctx, operand), left)
+        result = found if kind is ast.In else operators.logical_not(ctx, found)
+    if index + 1 == len(node.ops):
+        return result
+    rest = partial(_compare_from, ctx, node, index + 1, right)
+    return ctx.usable(flow.branch(ctx, truth(ctx, result), rest, lambda: result))
 
 
 def _conditional(ctx: Context, node: ast.IfExp) -> Value:
@@ -131,7 +140,7 @@ def _conditional(ctx: Context, node: ast.IfExp) -> Value:
 
 def _call(ctx: Context, node: ast.Call) -> Value:
     callee = ctx.evaluate(node.func)
-    args = _unpacked(ctx, node.args, partial(argument, ctx))
+    args = _unpacked(ctx, node.args, argument)
     keywords = {}
     for keyword in node.keywords:
         value = argument(ctx, keyword.value)
@@ -141,7 +150,7 @@ def _call(ctx: Context, node: ast.Call) -> Value:
             keywords.update(value.values)
         else:
             ctx.fail(f"** can only pass on a function's own **kwargs, not {describe(value)}")
-    return ctx.usable(ctx.call(callee, *args, **keywords))
+    return ctx.usable(call(ctx, callee, args, keywords))
 
 
 def _slice(ctx: Context, node: ast.Slice) -> slice:
@@ -180,6 +189,6 @@ HANDLERS: dict[type, Callable[[Context, Any], Value]] = {
     ast.NamedExpr: _named,
     ast.Slice: _slice,
     ast.Subscript: lambda ctx, node: get_item(ctx, ctx.evaluate(node.value), ctx.evaluate(node.slice)),
-    ast.Tuple: lambda ctx, node: _unpacked(ctx, node.elts, ctx.evaluate),
+    ast.Tuple: lambda ctx, node: _unpacked(ctx, node.elts, Context.evaluate),
     ast.UnaryOp: _unary,
 }

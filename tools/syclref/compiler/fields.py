@@ -37,6 +37,8 @@ def write_field(ctx: Context, instance: Instance, name: str, value: Value) -> No
     kind = instance.cls.__name__
     if any(origin.host is not None for origin in instance.origins):
         ctx.fail(f"cannot change a captured {kind}, which is a read-only copy; change a copy made in the kernel")
+    if any(origin.born in ctx.decayed for origin in instance.origins):
+        ctx.fail("this is a view on one path and not on another, so it cannot be changed; change a .copy() of it")
     if instance.variables is None:
         ctx.fail(f"cannot assign to '{name}': {kind} is frozen")
     for origin in instance.origins:

@@ -3,18 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
+# It is given a captured value and all those before it.
 Test = Callable[[Any, Sequence[Any]], bool]
-
-
-class Guard(NamedTuple):
-    """One step from a captured value to another, such as from a function to a global that it uses."""
-
-    parent: int
-    fetch: Callable[[Any], Any]
-    expected_type: type
-    test: Test | None  # given the value and those before it
+# One step from a captured value to another, such as from a function to a global that it uses: the index of the
+# first, how to fetch the second, its type, and any further test. A named tuple would take twice as long to unpack.
+Guard = tuple[int, Callable[[Any], Any], type, Test | None]
 
 
 def capture(guards: Sequence[Guard], root: object) -> list[Any] | None:

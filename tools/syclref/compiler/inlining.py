@@ -23,12 +23,12 @@ def inline_function(ctx: Context, function: FunctionType, args: Sequence[Value],
         definition = definition_of_code(function.__code__, function.__globals__)
     except NoSource as error:
         ctx.fail(f"cannot compile {function.__name__}: {error}")
-    scope = Scope(definition, function)
+    scope = Scope(definition, function, ctx.outer_names.setdefault(function, {}))
     return _inline(ctx, definition, scope, args, keywords, lambda *which: ctx.captures.default_of(function, *which))
 
 
 def inline_closure(ctx: Context, closure: Closure, args: Sequence[Value], keywords: dict[str, Value]) -> Value:
-    scope = Scope(closure.definition, closure.scope.function, closure.scope)
+    scope = Scope(closure.definition, closure.scope.function, {}, closure.scope)
     return _inline(ctx, closure.definition, scope, args, keywords, lambda name, _: closure.defaults.get(name, MISSING))
 
 
@@ -94,6 +94,8 @@ def _bind(
 ) -> dict[str, Value]:
     name, spec = getattr(definition, "name", "the lambda"), definition.args
     positional = [parameter.arg for parameter in spec.posonlyargs + spec.args]
+    if len(args) == len(positional) and not (keywords or spec.vararg or spec.kwarg or spec.kwonlyargs):
+        return dict(zip(positional, args, strict=True))
     if len(args) > len(positional) and not spec.vararg:
         ctx.fail(f"{name} takes {len(positional)} positional arguments but was given {len(args)}")
     bound = dict(zip(positional, args, strict=False))

@@ -32,6 +32,10 @@ from syclref.ir.nodes import Jump, Op, Opcode
 Result = TypeVar("Result")
 
 
+def _can_decay(value: Value) -> bool:
+    return type(value) is Instance and hasattr(value.cls, "__decay__")
+
+
 class Join:
     """`state` and `value` hold after the meeting. Each edge must pass its list in `inputs` for the `phis`.
 
@@ -99,8 +103,9 @@ class Join:
         if unusable := next((value for value in values if type(value) is Unusable), None):
             self.shape.append(Unusable)
             return unusable
-        if len({value.cls if type(value) is Instance else None for value in values}) > 1:
-            values = [self._decayed(edge, value) for edge, value in zip(self._edges, values, strict=True)]
+        if any(map(_can_decay, values)) and len(set(map(self._outline, self._edges, values))) > 1:
+            classes = tuple(value.cls for value in values if type(value) is Instance)
+            values = [self._decayed(edge, value, classes) for edge, value in zip(self._edges, values, strict=True)]
             first = values[0]
         numbers = [number_type(value) is not None for value in values]
         if any(numbers) and not all(numbers):
@@ -135,11 +140,24 @@ class Join:
         finally:
             ctx.body, ctx.state, ctx.site = before
 
-    def _decayed(self, edge: Edge, value: Value) -> Value:
+    def _outline(self, edge: Edge, value: Value) -> Hashable:
+        """Objects with different outlines cannot be merged as they are."""
+        if type(value) is not Instance:
+            return None
+        fields = (read_field(self._ctx, value, name, edge.state) for name in field_names(value))
+        return value.cls, *(
+            each.cls if type(each) is Instance else len(each) if type(each) is tuple else each is None
+            for each in fields
+        )
+
+    def _decayed(self, edge: Edge, value: Value, classes: tuple[type, ...]) -> Value:
         """As in C++, a view meets a value as that value, and an array meets a pointer as a pointer."""
-        if type(value) is Instance and (decay := getattr(value.cls, "__decay__", None)):
-            return self._on(edge, self._ctx.call, decay, value)
-        return value
+        if not _can_decay(value):
+            return value
+        before = next(self._ctx.serials)
+        result = self._on(edge, self._ctx.call, value.cls.__decay__, value, classes)
+        self._ctx.decayed.update(range(before, next(self._ctx.serials)))
+        return result
 
     def _as_index(self, edge: Edge, value: Value) -> Value:
         """A one-dimensional id meets a number as a number."""

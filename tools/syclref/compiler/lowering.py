@@ -194,6 +194,16 @@ def _in_range(ctx: Context, index: Value, extent: Value) -> Value:
     return number(ctx.emit(Opcode.IN_RANGE, args, BOOL), weak=True)
 
 
+@primitive(intrinsics.flat_index)
+def _flat_index(ctx: Context, row: Value, pitch: Value, column: Value) -> Value:
+    for opcode, operand, identity in (Opcode.MUL, pitch, 1), (Opcode.ADD, column, 0):
+        if type(row) is not Scalar and row == identity:
+            row = operand
+        elif type(operand) is Scalar or operand != identity:
+            row = number(ctx.emit(opcode, (as_op(ctx, row), as_op(ctx, operand)), I64, True), weak=True)
+    return row
+
+
 @primitive(intrinsics.reinterpret)
 def _reinterpret(ctx: Context, dtype: Value, value: Value) -> Value:
     op, target = as_op(ctx, as_number(ctx, value)), ctx.call(np.dtype, dtype)

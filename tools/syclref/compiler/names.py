@@ -57,6 +57,7 @@ def read_name(ctx: Context, name: str) -> Value:
     value = ctx.captures.name_in(ctx.scope.function, name)
     if value is MISSING:
         ctx.fail(f"name '{name}' is not defined")
+    ctx.scope.outer_names[name] = value
     return ctx.usable(value)
 
 

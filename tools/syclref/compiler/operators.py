@@ -30,11 +30,14 @@ from syclref.compiler.values import (
     python_type,
 )
 from syclref.ir.nodes import Op
+from syclref.ir.types import I64
 
 _UNARY_SYMBOLS = {"neg": "-", "pos": "+", "invert": "~"}
 
 
 def truth(ctx: Context, value: Value) -> Op:
+    if type(value) is bool:
+        return TRUE if value else FALSE
     if type(value) is Scalar:
         return is_nonzero(ctx, value.op)
     for name in "__bool__", "__len__":
@@ -59,6 +62,8 @@ def all_true(ctx: Context, tests: Sequence[Callable[[], Value]]) -> Value:
 
 def as_index(ctx: Context, value: Value) -> Value:
     """`operator.index`."""
+    if type(value) is int or (type(value) is Scalar and value.type.weak and value.op.type is I64):
+        return value
     if (method := method_of(ctx, value, "__index__")) is not MISSING:
         value = ctx.call(method)
     kind = number_type(ctx.usable(value))
@@ -123,6 +128,8 @@ def unary(ctx: Context, name: str, value: Value) -> Value:
 
 
 def compare(ctx: Context, comparison: Comparison, left: Value, right: Value) -> Value:
+    if type(left) is type(right) and type(left) in (int, str):
+        return comparison.function(left, right)
     if number_type(left) and number_type(right):
         return compare_numbers(ctx, comparison, left, right)
     result = _first_implemented(ctx, [(left, comparison.method, right), (right, comparison.reflected, left)])
@@ -166,7 +173,7 @@ def is_same(ctx: Context, left: Value, right: Value) -> bool:
     """`is`, which is always settled when compiling."""
     if ctx.usable(left) is ctx.usable(right):
         return True
-    if python_type(left) is not python_type(right):
+    if right is None or python_type(left) is not python_type(right):
         return False
     if type(left) is Instance:
         if left.stand_ins or right.stand_ins or left.origins != (left,) or right.origins != (right,):

@@ -39,6 +39,8 @@ Visit = Callable[[Value, Block | Loop], None]
 
 
 def get_item(ctx: Context, container: Value, index: Value) -> Value:
+    if type(container) is tuple and type(index) is int and 0 <= index < len(container):
+        return ctx.usable(container[index])
     if (method := method_of(ctx, container, "__getitem__")) is not MISSING:
         return ctx.call(method, index)
     if isinstance(container, tuple):
@@ -88,6 +90,8 @@ def choose(ctx: Context, index: Value, arms: list[Callable[[], Value]], first: i
 
 def items_of(ctx: Context, iterable: Value) -> tuple[Value, ...]:
     """All the items, whose number must be known when compiling."""
+    if type(iterable) is tuple:
+        return iterable
     if _is_indexed(ctx, iterable):
         return tuple(get_item(ctx, iterable, index) for index in items_of(ctx, Range(0, ctx.call(len, iterable), 1)))
     if (method := method_of(ctx, iterable, "__iter__")) is not MISSING:
@@ -175,7 +179,7 @@ def make_range(ctx: Context, *bounds: Value) -> Range:
 
 def _in_scope_of(ctx: Context, generator: Generator, compile_part: Callable[[], None]) -> None:
     outer = ctx.scope
-    scope = ctx.scope = Scope(generator.expression, generator.scope.function, generator.scope)
+    scope = ctx.scope = Scope(generator.expression, generator.scope.function, {}, generator.scope)
     try:
         compile_part()
     finally:

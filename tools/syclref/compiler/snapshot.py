@@ -8,6 +8,8 @@ from functools import partial
 from types import CellType, CodeType, FunctionType, MethodType
 from typing import Any
 
+import numpy as np
+
 from syclref.compiler.captures import is_stable
 from syclref.compiler.values import rebuilt
 from syclref.ir.types import Storage
@@ -17,6 +19,8 @@ def snapshot(value: Any, copies: dict[int, Any] | None = None) -> Any:
     copies = {} if copies is None else copies
     if id(value) in copies:
         return copies[id(value)]
+    if isinstance(value, np.void):
+        return value.copy()
     if isinstance(value, tuple):
         return rebuilt(value, [snapshot(item, copies) for item in value])
     if isinstance(value, MethodType):

@@ -10,7 +10,7 @@ from typing import Any
 from syclref.compiler import flow
 from syclref.compiler.attributes import get_attribute, set_attribute
 from syclref.compiler.context import Context
-from syclref.compiler.conversions import FALSE
+from syclref.compiler.conversions import FALSE, TRUE
 from syclref.compiler.expressions import BINARY_OPERATORS, argument, closure, condition
 from syclref.compiler.names import assign_name, read_name, variable_in
 from syclref.compiler.operators import binary
@@ -93,7 +93,11 @@ def _nonlocal(ctx: Context, node: ast.Nonlocal) -> None:
 
 
 def _if(ctx: Context, node: ast.If) -> None:
-    flow.branch(ctx, condition(ctx, node.test), partial(ctx.run, node.body), partial(ctx.run, node.orelse))
+    test = condition(ctx, node.test)
+    if test is TRUE or test is FALSE:
+        ctx.run(node.body if test is TRUE else node.orelse)
+    else:
+        flow.branch(ctx, test, partial(ctx.run, node.body), partial(ctx.run, node.orelse))
 
 
 def _loop_statement(

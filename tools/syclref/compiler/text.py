@@ -35,7 +35,8 @@ def text_of(ctx: Context, value: Value, spec: str = "") -> Text:
     if type(value) is Text:
         return value
     if type(value) is Scalar:
-        call_on_host(ctx, format, value.type.python_type(0), spec)
+        if spec:
+            call_on_host(ctx, format, value.type.python_type(0), spec)  # for its errors
         return Text(f"{{:{spec}}}" if spec else "{!s}", (value.op,))
     if type(value) is MemoryChoice:
         return literal_text(" or ".join(memory.name for memory in value.memories))
@@ -66,19 +67,21 @@ def _is_hand_written(function: FunctionType) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _pieces(template: str) -> list[tuple[str, str | None, str | None, str | None]]:
-    return list(Formatter().parse(template))
+def _pieces(template: str) -> list[tuple[str, str | None, str]]:
+    return [(literal_text(words).template, field, spec or "") for words, field, spec, _ in Formatter().parse(template)]
 
 
 def formatted(ctx: Context, template: str, values: Sequence[Value]) -> Text:
     """`template.format(*values)`."""
-    parts, following = [], 0
-    for words, field, spec, _ in _pieces(template):
-        parts.append(literal_text(words))
+    result, following = Text(""), 0
+    for words, field, spec in _pieces(template):
+        result.template += words
         if field is not None:
             index = int(field) if field.isdigit() else following
             if (field and not field.isdigit()) or index >= len(values):
                 ctx.fail(f"the message has a field {{{field}}} for which no value is given")
-            parts.append(text_of(ctx, values[index], spec or ""))
+            part = text_of(ctx, values[index], spec)
+            result.template += part.template
+            result.numbers += part.numbers
             following += 1
-    return joined(parts)
+    return result

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ast
 from dataclasses import dataclass
+from functools import cache
 from types import FunctionType
 from typing import Any, NamedTuple, TypeAlias
 
@@ -46,6 +47,9 @@ NUMBER_TYPES: dict[type, NumberType] = {
 }
 
 
+_number_type = cache(NumberType)
+
+
 class Symbolic:
     """A value that does not stand for itself."""
 
@@ -59,7 +63,7 @@ class Scalar(Symbolic):
 
     def __init__(self, op: Op, weak: bool) -> None:
         self.op = op
-        self.type = NumberType(op.type, weak)
+        self.type = _number_type(op.type, weak)
 
 
 class Variable:
@@ -93,13 +97,16 @@ class Instance(Symbolic):
 class Scope:
     """The names of one call, or of one comprehension."""
 
-    __slots__ = ("definition", "file", "function", "is_enclosed", "outer", "variables")
+    __slots__ = ("definition", "file", "function", "is_enclosed", "outer", "outer_names", "variables")
 
-    def __init__(self, definition: ast.AST, function: FunctionType, outer: Scope | None = None) -> None:
+    def __init__(
+        self, definition: ast.AST, function: FunctionType, outer_names: dict[str, Value], outer: Scope | None = None
+    ) -> None:
         self.definition = definition
         self.function = function  # The host function whose closure and globals lie around it.
         self.file = function.__code__.co_filename
         self.outer = outer
+        self.outer_names = outer_names  # What has been found in that closure and those globals, if nothing hides it.
         self.variables: dict[str, Variable] = {}
         self.is_enclosed = False
 
@@ -185,6 +192,9 @@ class Unusable(Symbolic):
     reason: str
 
 
+_HOST_TYPES: dict[type, type] = {Closure: FunctionType, Bound: FunctionType, Range: range, Text: str, Keywords: dict}
+
+
 def number_type(value: Value) -> NumberType | None:
     if type(value) is Scalar:
         return value.type
@@ -199,20 +209,9 @@ def number(op: Op, weak: bool) -> Value:
 
 def python_type(value: Value) -> type:
     """What `type(value)` is under CPython."""
-    match value:
-        case Scalar():
-            return value.type.python_type
-        case Instance():
-            return value.cls
-        case Closure() | Bound():
-            return FunctionType
-        case Range():
-            return range
-        case Text():
-            return str
-        case Keywords():
-            return dict
-    return type(value)
+    if type(value) is Scalar:
+        return value.type.python_type
+    return value.cls if type(value) is Instance else _HOST_TYPES.get(type(value), type(value))
 
 
 def rebuilt(template: tuple[Value, ...], items: list[Value]) -> tuple[Value, ...]:
