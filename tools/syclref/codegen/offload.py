@@ -17,17 +17,25 @@ from syclref.ir.nodes import Access, Kernel, Memory, Op
 from syclref.ir.types import BOOL, I64, U32, U64, AtomicOperation, DType, Query, address_space, cells_of, memory_order
 
 LOCAL_ALIGNMENT = 8  # of the one array that holds all of a launch's local accessors
+RECIPROCAL_BITS = 32  # (id * ceil(2**32 / size)) >> 32 is id // size for any id and size below 2**16.
 
 
 class Geometry(NamedTuple):
-    """The numbers of a launch that a kernel cannot get from the hardware. Ranges are in SYCL's order."""
+    """The numbers of a launch, for a kernel that cannot get them from the hardware. Ranges are in SYCL's order.
+
+    A launch that is too large for the driver is made in pieces.
+    """
 
     global_range: tuple[int, ...]
     local_range: tuple[int, ...]
+    group_range: tuple[int, ...]
     local_offset: tuple[int, ...]  # in bytes, for each of `Signature.local_memory`
-    group_range: tuple[int, ...] = ()
-    first_group: tuple[int, ...] = ()
-    local_reciprocal: tuple[int, ...] = ()
+    first_group: tuple[int, ...]  # of this piece
+    grid: tuple[int, ...]  # the work-groups in this piece
+
+    @property
+    def local_reciprocal(self) -> tuple[int, ...]:
+        return tuple(-(-(2**RECIPROCAL_BITS) // size) for size in self.local_range)
 
     def words(self, settings: list[tuple[str, int]]) -> list[int]:
         return [getattr(self, field)[index] for field, index in settings]
@@ -62,7 +70,7 @@ class Program(NamedTuple):
 
 
 class OffloadEmitter(Emitter, ABC):
-    """`small` promises that every dimension of the launch fits an int32 and the hardware's grid."""
+    """`small` promises that every dimension of the launch fits an int32, and that it is made in one piece."""
 
     prefers_int32: ClassVar[bool]
     pointer_types: ClassVar = {

@@ -8,15 +8,13 @@ from __future__ import annotations
 
 from math import prod
 
-from syclref.codegen.offload import OffloadEmitter, Program, Signature
+from syclref.codegen.offload import RECIPROCAL_BITS, OffloadEmitter, Program, Signature
 from syclref.codegen.scalars import RULES, convert
 from syclref.codegen.spirv_backend import TRIPLE, TranslationFailed, translate
 from syclref.codegen.text import TYPES
 from syclref.errors import errc, exception
 from syclref.ir.nodes import Access, Kernel, Op, Opcode, walk
 from syclref.ir.types import BOOL, F16, F32, I64, U32, AtomicOperation, DType, Query, memory_order, memory_scope
-
-RECIPROCAL_BITS = 32  # (id * ceil(2**32 / size)) >> 32 is id // size for any id and size below 2**16.
 
 _PURE = "nounwind willreturn memory(none)"
 _COLLECTIVE = "convergent nounwind"
@@ -173,15 +171,23 @@ class SpirvEmitter(OffloadEmitter):
         query, dimension = self.query_of(op)
         if query in _SUB_GROUP_QUERIES:
             return convert(self, self._builtin("i32", _SUB_GROUP_QUERIES[query], [], _PURE), U32, I64)
-        if not self.flat or query in (Query.group_id, Query.group_range):
+        return self._index(query, dimension)
+
+    def _index(self, query: Query, dimension: int) -> str:
+        if self.small and (not self.flat or query in (Query.group_id, Query.group_range)):
             return self._hardware(query, dimension)
-        if query in (Query.global_range, Query.local_range):
+        if query in (Query.global_range, Query.local_range, Query.group_range):
             return self.setting(query, dimension)
-        local_id = self._flat_local_id(dimension)
         if query is Query.local_id:
-            return local_id
-        group, size = self._hardware(Query.group_id, dimension), self.setting("local_range", dimension)
-        return self.let(f"add i64 {self.let(f'mul i64 {group}, {size}')}, {local_id}")
+            return self._flat_local_id(dimension) if self.flat else self._hardware(query, dimension)
+        if query is Query.group_id:
+            return self.let(f"add i64 {self._hardware(query, dimension)}, {self.setting('first_group', dimension)}")
+        if self.flat:
+            group, rest = self._index(Query.group_id, dimension), self._flat_local_id(dimension)
+        else:
+            group, rest = self.setting("first_group", dimension), self._hardware(query, dimension)
+        start = self.let(f"mul i64 {group}, {self.setting('local_range', dimension)}")
+        return self.let(f"add i64 {start}, {rest}")
 
     def _hardware(self, query: Query, dimension: int) -> str:
         name, axis = _QUERIES[query], self.kernel.launch.dimensions - 1 - dimension

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import ctypes
-import operator
 import struct
-from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from cuda.bindings import driver
@@ -30,7 +28,6 @@ class CudaExecutable(OffloadExecutable):
 
     def __init__(self, device: CudaDevice, kernel: Kernel) -> None:
         self.device = device
-        self._largest_grid = device.largest_grid[-kernel.launch.dimensions :]
         super().__init__(device, kernel)
 
     def load(self, variant: Kernel, small_launch: bool, earlier: KernelTraits | None) -> KernelTraits:
@@ -61,29 +58,35 @@ class CudaExecutable(OffloadExecutable):
         attribute = getattr(driver.CUfunction_attribute, f"CU_FUNC_ATTRIBUTE_{name}")
         return int(self.device.call(driver.cuFuncGetAttribute, attribute, self._function))
 
-    def _in_blocks(self, geometry: Geometry) -> Geometry:
-        most = min(self.traits.work_group_size, _RANGE_BLOCK)
-        block = geometry.local_range or _block_for(geometry.global_range, most)
-        groups = tuple(-(-extent // size) for extent, size in zip(geometry.global_range, block, strict=True))
-        return geometry._replace(local_range=block, group_range=groups)
+    def block_for(self, global_range: tuple[int, ...]) -> tuple[int, ...]:
+        """Rows as long as they can be, since neighbours in a row usually touch neighbouring memory."""
+        room = min(self.traits.work_group_size, _RANGE_BLOCK)
+        block: list[int] = []
+        for extent, limit in zip(global_range[::-1], self.device.traits.max_work_item_sizes[::-1], strict=False):
+            block.insert(0, min(1 << (extent - 1).bit_length(), room, limit))
+            room //= block[0]
+        return tuple(block)
 
-    def fits_one_launch(self, geometry: Geometry) -> bool:
-        return all(map(operator.le, self._in_blocks(geometry).group_range, self._largest_grid))
+    def largest_grid(self, local_range: tuple[int, ...], group_range: tuple[int, ...]) -> tuple[int, ...]:
+        return self.device.largest_grid[-len(group_range) :]
 
-    def launcher(self, geometry: Geometry, local_bytes: int) -> Launcher:
+    def launcher(self, pieces: list[Geometry], local_bytes: int) -> Launcher:
         """The driver takes the address of each word, and has copied them all when the launch returns."""
         count = len(self.signature.global_memory) + len(self.signature.scalars) + len(self._settings)
         pack, packed = struct.Struct(f"{count}q").pack_into, (ctypes.c_int64 * count)()
         first = ctypes.addressof(packed)
         addresses = (ctypes.c_void_p * count)(*range(first, first + 8 * count, 8))
         device, function = self.device, self._function
-        pieces = [
-            (piece.words(self._settings), (function, *sizes, local_bytes, device.stream))
-            for piece, sizes in _pieces(self._in_blocks(geometry), self._largest_grid)
+        launches = [
+            (
+                piece.words(self._settings),
+                (function, *_xyz(piece.grid), *_xyz(piece.local_range), local_bytes, device.stream),
+            )
+            for piece in pieces
         ]
 
         def launch(memories: list[Any], words: list[int]) -> None:
-            for settings, configuration in pieces:
+            for settings, configuration in launches:
                 pack(packed, 0, *[allocation.address for allocation in memories], *words, *settings)
                 parameters = count and ctypes.addressof(addresses)
                 # The context is nearly always current already, and a launch that fails has no effect.
@@ -93,21 +96,5 @@ class CudaExecutable(OffloadExecutable):
         return launch
 
 
-def _block_for(global_range: tuple[int, ...], room: int) -> tuple[int, ...]:
-    """Rows as long as they can be, since neighbours in a row usually touch neighbouring memory."""
-    block: list[int] = []
-    for extent, limit in zip(global_range[::-1], (room, room, 64), strict=False):
-        block.insert(0, min(1 << (extent - 1).bit_length(), room, limit))
-        room //= block[0]
-    return tuple(block)
-
-
-def _pieces(geometry: Geometry, largest_grid: tuple[int, ...]) -> list[tuple[Geometry, tuple[int, ...]]]:
-    """Launches that the hardware can make, each with its grid and block as x, y and z."""
-    starts = [range(0, count, most) for count, most in zip(geometry.group_range, largest_grid, strict=True)]
-    pieces = []
-    for first in product(*starts):
-        grid = [min(whole.stop - start, whole.step) for start, whole in zip(first, starts, strict=True)]
-        sizes = (*grid[::-1], 1, 1)[:3] + (*geometry.local_range[::-1], 1, 1)[:3]
-        pieces.append((geometry._replace(first_group=first), sizes))
-    return pieces
+def _xyz(sizes: tuple[int, ...]) -> tuple[int, ...]:
+    return (*sizes[::-1], 1, 1)[:3]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from ctypes import c_int64
 from math import prod
 from typing import TYPE_CHECKING, Any
@@ -10,19 +11,21 @@ import dpctl
 import dpctl.program
 
 from syclref.codegen.offload import LOCAL_ALIGNMENT, Geometry
-from syclref.codegen.spirv import RECIPROCAL_BITS, SpirvEmitter
+from syclref.codegen.spirv import SpirvEmitter
 from syclref.devices.base import KernelTraits
 from syclref.devices.offload.executable import Launcher, OffloadExecutable
 from syclref.errors import errc, exception
 from syclref.ir.nodes import Kernel
+from syclref.ir.types import LaunchKind
 
 if TYPE_CHECKING:
     from syclref.devices.dpctl.device import DpctlDevice
 
 __tracebackhide__ = True
 
+_MOST_WORK_ITEMS = 2**31 - 1  # dpctl is built to refuse a launch whose size does not fit an int.
 # Without these a driver may give a float's quotient and root some ulps away from NumPy's.
-BUILD_OPTIONS = {
+_BUILD_OPTIONS = {
     "opencl": "-cl-fp32-correctly-rounded-divide-sqrt",
     "level_zero": "-ze-fp32-correctly-rounded-divide-sqrt",
 }
@@ -39,7 +42,7 @@ class DpctlExecutable(OffloadExecutable):
         emitter = SpirvEmitter(variant, self.signature, small_launch)
         program, queue = emitter.compile(opt=2), self.device.sycl_queue
         try:
-            built = dpctl.program.create_program_from_spirv(queue, program.binary, BUILD_OPTIONS[queue.backend.name])
+            built = dpctl.program.create_program_from_spirv(queue, program.binary, _BUILD_OPTIONS[queue.backend.name])
         except dpctl.program.SyclProgramCompilationError:
             raise exception(errc.build, f"the driver of {self.device.name} cannot build {variant.name}") from None
         self._built, self._entry = built, built.get_sycl_kernel(program.entry)
@@ -54,22 +57,34 @@ class DpctlExecutable(OffloadExecutable):
             local_static_mem_used=self.static_local_bytes,
         )
 
-    def launcher(self, geometry: Geometry, local_bytes: int) -> Launcher:
-        global_range, local_range = list(geometry.global_range), list(geometry.local_range)
-        if self._flat and local_range:
-            geometry = geometry._replace(
-                local_reciprocal=tuple(-(-(2**RECIPROCAL_BITS) // size) for size in local_range)
-            )
-            groups = [whole // part for whole, part in zip(global_range, local_range, strict=True)]
-            local_range = [1] * (len(groups) - 1) + [prod(local_range)]
-            global_range = [count * size for count, size in zip(groups, local_range, strict=True)]
-        rest: list[Any] = [c_int64(word) for word in geometry.words(self._settings)]
-        if local_bytes:
-            rest.append(dpctl.LocalAccessor(f"u{LOCAL_ALIGNMENT}", (local_bytes // LOCAL_ALIGNMENT,)))
+    def block_for(self, global_range: tuple[int, ...]) -> tuple[int, ...]:
+        """The driver chooses, so pieces are counted in work-items."""
+        return (1,) * len(global_range)
+
+    def largest_grid(self, local_range: tuple[int, ...], group_range: tuple[int, ...]) -> tuple[int, ...]:
+        room = _MOST_WORK_ITEMS // prod(local_range)
+        grid: list[int] = []
+        for count in reversed(group_range):
+            grid.insert(0, count if count <= room else 1 << room.bit_length() - 1)
+            room //= grid[0]
+        return tuple(grid)
+
+    def launcher(self, pieces: list[Geometry], local_bytes: int) -> Launcher:
+        block = list(pieces[0].local_range)
+        if self._flat:
+            block = [1] * (len(block) - 1) + [prod(block)]
+        local_range = block if self.kernel.launch.kind is LaunchKind.nd_range else None
+        words_of_local = local_bytes // LOCAL_ALIGNMENT
+        arena = [dpctl.LocalAccessor(f"u{LOCAL_ALIGNMENT}", (words_of_local,))] if local_bytes else []
+        launches = [
+            ([*map(c_int64, piece.words(self._settings)), *arena], list(map(operator.mul, piece.grid, block)))
+            for piece in pieces
+        ]
         submit, entry = self.device.submit, self._entry
 
         def launch(memories: list[Any], words: list[int]) -> None:
-            arguments = [*[allocation.memory for allocation in memories], *map(c_int64, words), *rest]
-            submit(entry, arguments, global_range, local_range or None)
+            arguments = [*[allocation.memory for allocation in memories], *map(c_int64, words)]
+            for rest, global_range in launches:
+                submit(entry, arguments + rest, global_range, local_range)
 
         return launch

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
+from itertools import product
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 from syclref.codegen.offload import LOCAL_ALIGNMENT, Geometry, OffloadEmitter, Signature
@@ -46,11 +47,16 @@ class OffloadExecutable(Executable):
         """Compile the variant, and run it from now on. The traits of an earlier one have been given out."""
 
     @abstractmethod
-    def launcher(self, geometry: Geometry, local_bytes: int) -> Launcher:
-        """Work out, once, all that is the same in each launch of this shape."""
+    def block_for(self, global_range: tuple[int, ...]) -> tuple[int, ...]:
+        """The work-group size of a launch that names none."""
 
-    def fits_one_launch(self, geometry: Geometry) -> bool:
-        return True
+    @abstractmethod
+    def largest_grid(self, local_range: tuple[int, ...], group_range: tuple[int, ...]) -> tuple[int, ...]:
+        """How many of these work-groups the driver takes in one launch."""
+
+    @abstractmethod
+    def launcher(self, pieces: list[Geometry], local_bytes: int) -> Launcher:
+        """Work out, once, all that is the same in each launch of this shape."""
 
     @property
     def traits(self) -> KernelTraits:
@@ -86,12 +92,20 @@ class OffloadExecutable(Executable):
 
     def _add_launcher(self, shape: _Shape) -> Launcher:
         global_range, local_range, (local_offsets, local_bytes) = shape
-        geometry = Geometry(global_range, local_range or (), local_offsets)
-        if self._assumptions.small_launch and not (max(global_range) <= SMALL and self.fits_one_launch(geometry)):
+        block = local_range or self.block_for(global_range)
+        groups = tuple(-(-extent // size) for extent, size in zip(global_range, block, strict=True))
+        cuts = [
+            [(first, min(most, count - first)) for first in range(0, count, most)]
+            for count, most in zip(groups, self.largest_grid(block, groups), strict=True)
+        ]
+        pieces = [
+            Geometry(global_range, block, groups, local_offsets, *zip(*cut, strict=True)) for cut in product(*cuts)
+        ]
+        if self._assumptions.small_launch and (max(global_range) > SMALL or len(pieces) > 1):
             self._assume(self._assumptions._replace(small_launch=False))
         if len(self._launchers) >= _MOST_LAUNCHERS:
             self._launchers.clear()
-        launcher = self._launchers[shape] = self.launcher(geometry, local_bytes)
+        launcher = self._launchers[shape] = self.launcher(pieces, local_bytes)
         return launcher
 
     def _lay_out_local_memory(self, captured: Sequence[Any]) -> _Layout:

@@ -18,7 +18,7 @@ SMALL = 2**30  # The sum of two numbers below it fits an int32.
 class Assumptions(NamedTuple):
     """A launch that breaks one gets the kernel compiled again without it."""
 
-    small_launch: bool  # No dimension is above SMALL, and the hardware can launch it whole.
+    small_launch: bool  # No dimension is above SMALL, and the driver can launch it whole.
     small_arguments: frozenset[Op]  # These are not negative, and below SMALL.
 
     @classmethod

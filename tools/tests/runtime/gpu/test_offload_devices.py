@@ -6,7 +6,9 @@ import weakref
 import numpy as np
 import pytest
 import syclref as sycl
+from syclref.api.programs import forget_all
 from syclref.devices.base import AllocationKind, Span
+from syclref.devices.offload.executable import OffloadExecutable
 from syclref.devices.registry import load
 from syclref.sites import calling_site
 
@@ -15,11 +17,25 @@ def backend_of(q):
     return load(q.get_device().get_backend())
 
 
-@pytest.mark.parametrize("local_range", [(3, 5), (7, 1), (2, 3, 7), (4, 1, 33)])
+@pytest.fixture(params=["whole", "in pieces"])
+def launches(request, monkeypatch, offload):
+    """A grid too large for one launch would take too long to run."""
+    if request.param == "in pieces":
+        (executable,) = (
+            kind for kind in OffloadExecutable.__subclasses__() if offload.get_backend() in kind.__module__
+        )
+        monkeypatch.setattr(executable, "largest_grid", lambda _self, block, _groups: (1,) * len(block))
+    forget_all()
+    yield
+    forget_all()
+
+
+@pytest.mark.usefixtures("launches")
+@pytest.mark.parametrize("local_range", [(6,), (3, 5), (7, 1), (2, 3, 7), (4, 1, 33)])
 def test_sub_groups_are_runs_of_linear_ids_in_any_shape(offload, local_range):
     dimensions = len(local_range)
     global_range = tuple(2 * size for size in local_range)
-    out = sycl.malloc_shared(np.int64, (*global_range, 1)[:dimensions], offload)
+    out = sycl.malloc_shared(np.int64, global_range, offload)
     width = sycl.malloc_shared(np.int64, 1, offload)
 
     def kernel(it):
@@ -35,6 +51,19 @@ def test_sub_groups_are_runs_of_linear_ids_in_any_shape(offload, local_range):
     linear_ids = np.arange(np.prod(local_range)).reshape(local_range)
     assert np.array_equal(np.asarray(out), np.tile(linear_ids, (2,) * dimensions))
     assert width[0] in offload.get_device().get_info(sycl.info.device.sub_group_sizes)
+
+
+@pytest.mark.usefixtures("launches")
+def test_every_query_describes_the_whole_launch(offload):
+    out = sycl.malloc_shared(np.int64, (6, 4), offload)
+
+    def kernel(it):
+        ranges = it.get_group_range(0) * 100 + it.get_global_range(1) * 10 + it.get_local_range(0)
+        out[it.get_global_id()] = ranges * 100 + it.get_group_linear_id() * 10 + it.get_local_linear_id()
+
+    offload.parallel_for(sycl.nd_range((6, 4), (2, 2)), kernel).wait()
+    rows, columns = np.indices((6, 4))
+    assert np.array_equal(np.asarray(out), 34200 + (rows // 2 * 2 + columns // 2) * 10 + rows % 2 * 2 + columns % 2)
 
 
 @pytest.mark.parametrize("shape", [(70_000, 2), (2, 70_000, 1), (70_000, 1, 2)])
@@ -64,15 +93,15 @@ def test_a_range_runs_each_work_item_once(offload, shape):
     assert result[-1] == 0
 
 
-def test_ids_past_32_bits(on_cuda):
-    out = sycl.malloc_shared(np.int64, 1, on_cuda)
+def test_ids_past_32_bits(offload):
+    out = sycl.malloc_shared(np.int64, 1, offload)
 
     def kernel(i):
         if i[0] == i.get_range(0) - 1:
             out[0] = i[0] // 3
 
     for count in 7, 2**32 + 7:
-        on_cuda.parallel_for(count, kernel).wait()
+        offload.parallel_for(count, kernel).wait()
         assert out[0] == (count - 1) // 3
 
 
