@@ -47,6 +47,6 @@ class Site(NamedTuple):
 def calling_site() -> Site:
     """The line of the user's code that called into the runtime."""
     frame = sys._getframe(1)
-    while frame.f_back is not None and frame.f_code.co_filename.startswith(_OWN_FOLDER):
-        frame = frame.f_back
-    return Site(frame.f_code.co_filename, frame.f_lineno)
+    while (file := frame.f_code.co_filename).startswith(_OWN_FOLDER) and (caller := frame.f_back):
+        frame = caller
+    return tuple.__new__(Site, (file, frame.f_lineno, None))  # Each launch comes here, and this skips a Python call.

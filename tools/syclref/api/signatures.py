@@ -55,6 +55,8 @@ def free_parameters(kernel: Any) -> tuple[str, ...]:
 
 def arguments_for(kernel: Any, kind: LaunchKind, reducers: tuple[Any, ...], constants: Any) -> tuple[Any, ...]:
     """What the entry takes. A parameter that is left over after the item and the reducers is a kernel_handler."""
+    if type(kernel) is FunctionType and kernel.__code__.co_argcount == 1 and kind is not LaunchKind.single_task:
+        return kernel, *reducers
     spare = len(free_parameters(kernel)) - len(reducers) - (kind is not LaunchKind.single_task)
     if spare != 1:
         return kernel, *reducers

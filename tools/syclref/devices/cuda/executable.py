@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import struct
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from cuda.bindings import driver
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 __tracebackhide__ = True
 
+_ADDRESS = attrgetter("address")
 _RANGE_BLOCK = 256  # the work-items in a block of a launch that names no work-group size
 
 
@@ -86,9 +88,9 @@ class CudaExecutable(OffloadExecutable):
         ]
 
         def launch(memories: list[Any], words: list[int]) -> None:
+            parameters = count and ctypes.addressof(addresses)
             for settings, configuration in launches:
-                pack(packed, 0, *[allocation.address for allocation in memories], *words, *settings)
-                parameters = count and ctypes.addressof(addresses)
+                pack(packed, 0, *map(_ADDRESS, memories), *words, *settings)
                 # The context is nearly always current already, and a launch that fails has no effect.
                 if driver.cuLaunchKernel(*configuration, parameters, 0)[0]:
                     device.call(driver.cuLaunchKernel, *configuration, parameters, 0)
