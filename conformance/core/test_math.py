@@ -32,22 +32,36 @@ UNARY = {
     **{name: (3, getattr(np, name)) for name in ("exp", "exp2", "expm1")},
     **{name: (0, getattr(np, name)) for name in ("fabs", "floor", "ceil", "trunc", "rint", "sign")},
     **{name: (2, getattr(np, name)) for name in ("cbrt", "degrees", "radians")},
-    "erf": (16, by_python(math.erf)), "erfc": (16, by_python(math.erfc)), "exp10": (3, lambda x: 10**x),
-    "sinpi": (4, sinpi), "cospi": (4, cospi), "tanpi": (6, lambda x: sinpi(x) / cospi(x)),
-    "atanpi": (5, lambda x: np.atan(x) / PI), "round": (0, lambda x: np.trunc(x + np.copysign(0.5, x))),
+    "erf": (16, by_python(math.erf)),
+    "erfc": (16, by_python(math.erfc)),
+    "exp10": (3, lambda x: 10**x),
+    "sinpi": (4, sinpi),
+    "cospi": (4, cospi),
+    "tanpi": (6, lambda x: sinpi(x) / cospi(x)),
+    "atanpi": (5, lambda x: np.atan(x) / PI),
+    "round": (0, lambda x: np.trunc(x + np.copysign(0.5, x))),
 }
 POSITIVE = {
     **{name: (3, getattr(np, name)) for name in ("sqrt", "log", "log2", "log10")},
-    "log1p": (2, np.log1p), "rsqrt": (2, lambda x: x**-0.5), "logb": (0, lambda x: np.floor(np.log2(x))),
+    "log1p": (2, np.log1p),
+    "rsqrt": (2, lambda x: x**-0.5),
+    "logb": (0, lambda x: np.floor(np.log2(x))),
 }
 BELOW_ONE = {
-    "asin": (4, np.asin), "acos": (4, np.acos), "atanh": (5, np.atanh), "tgamma": (16, by_python(math.gamma)),
-    "asinpi": (5, lambda x: np.asin(x) / PI), "acospi": (5, lambda x: np.acos(x) / PI),
+    "asin": (4, np.asin),
+    "acos": (4, np.acos),
+    "atanh": (5, np.atanh),
+    "tgamma": (16, by_python(math.gamma)),
+    "asinpi": (5, lambda x: np.asin(x) / PI),
+    "acospi": (5, lambda x: np.acos(x) / PI),
 }
 BINARY = {
     **{name: (0, getattr(np, name)) for name in ("copysign", "fmax", "fmin", "fmod")},
-    "atan2": (6, np.atan2), "atan2pi": (6, lambda y, x: np.atan2(y, x) / PI), "hypot": (4, np.hypot),
-    "remainder": (0, by_python(math.remainder)), "fdim": (0.5, lambda x, y: np.maximum(x - y, 0)),
+    "atan2": (6, np.atan2),
+    "atan2pi": (6, lambda y, x: np.atan2(y, x) / PI),
+    "hypot": (4, np.hypot),
+    "remainder": (0, by_python(math.remainder)),
+    "fdim": (0.5, lambda x, y: np.maximum(x - y, 0)),
     "maxmag": (0, lambda x, y: np.where(abs(x) > abs(y), x, y)),
     "minmag": (0, lambda x, y: np.where(abs(x) < abs(y), x, y)),
 }
@@ -198,7 +212,12 @@ def test_numpys_functions_keep_their_meaning(q):
     functions = (
         *(np.minimum, np.maximum, np.fmin, np.copysign, np.nextafter, np.logical_xor, np.greater_equal),
         *(lambda x, _: np.sign(x), lambda x, _: np.isnan(x), lambda x, _: np.floor(x), lambda x, _: np.round(x)),
-        *(lambda x, _: np.clip(x, -1, 2), lambda x, _: np.abs(x), lambda x, _: math.isinf(x)),
+        *(
+            lambda x, _: np.clip(x, -1, 2),
+            lambda x, _: np.abs(x),
+            lambda x, y: np.where(x > y, x, 2),
+            lambda x, _: math.isinf(x),
+        ),
         lambda x, _: np.sqrt(np.int16(16)) * math.sqrt(4) + math.floor(min(np.float32(7.5), abs(x))),
     )
     x, y = SPECIAL, np.roll(SPECIAL, 3)

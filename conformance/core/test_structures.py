@@ -56,7 +56,13 @@ def test_private_arrays_mean_what_they_mean_in_numpy(q):
         window[1:] = window[:4]
         points = np.zeros(2, POINT)
         points[i % 2]["y"] = 6
-        return counts[1][0], counts.sum(), window.copy()[i % 5], points["y"][0], len(window) + counts.size
+        return (
+            counts[1][0],
+            counts.sum(),
+            window.copy()[i % 5] + table.max() - table.min(),
+            points["y"][0],
+            len(window) + counts.size,
+        )
 
     out = sycl.malloc_shared(np.int64, (6, 5), q)
 
@@ -140,3 +146,33 @@ def test_a_generic_pointer_reaches_each_address_space(q):
 
     q.submit(command_group).wait()
     assert np.asarray(out).tolist() == [[5, -1], [6, 6], [7, -1]]
+
+
+def test_a_captured_structure_is_a_value(q):
+    points, bits = sycl.malloc_shared(POINT, 2, q), sycl.malloc_shared(np.uint32, 2, q)
+    points[:] = 0
+    for value in 1, 2:
+        captured = np.void((value, -value), POINT)
+
+        def kernel(i, captured=captured):
+            points[i] = points[i] if i == 0 else captured
+            bits[i] = sycl.bit_cast(sycl.uint2, captured)[0] + np.uint32(captured["y"] < 0)
+
+        q.parallel_for(2, kernel).wait()
+        assert np.asarray(points).tolist() == [(0, 0), (value, -value)]
+        assert bits[1] == np.float32(value).view(np.uint32) + 1
+
+
+def test_a_variable_may_hold_either_of_two_kinds_of_array(q):
+    data = sycl.malloc_shared(np.int32, 4, q)
+    data[:] = 1
+
+    def kernel():
+        source, target = data, np.arange(4, dtype=np.int32)
+        for _ in range(4):
+            for k in range(len(source)):
+                target[k] = source[k] + k
+            source, target = target, source
+
+    q.single_task(kernel).wait()
+    assert np.asarray(data).tolist() == [1, 5, 9, 13]

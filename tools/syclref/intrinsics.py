@@ -205,6 +205,11 @@ def in_range(index: int, extent: int) -> bool:
     return 0 <= index < extent
 
 
+def flat_index(row: int, pitch: int, column: int) -> int:
+    """For indices that have been checked, and so need no check for overflow."""
+    return row * pitch + column
+
+
 def reinterpret(dtype: DType, value: Any) -> Any:
     """The bits of a NumPy integer or float as another of the same size."""
     return value.view(dtype)

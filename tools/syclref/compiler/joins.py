@@ -138,6 +138,7 @@ class Join:
         try:
             return compile_part(*args, **keywords)
         finally:
+            edge.state.update(ctx.state)  # A branch in the part gives the context a new state.
             ctx.body, ctx.state, ctx.site = before
 
     def _outline(self, edge: Edge, value: Value) -> Hashable:

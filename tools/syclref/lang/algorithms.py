@@ -38,10 +38,12 @@ def _as_types_of(like: Scalars, values: Scalars) -> Scalars:
     return tuple(type(old)(new) for old, new in zip(like, values, strict=True))
 
 
-def _combiner(like: Any, operation: Any) -> Combine:
+def combiner(like: Any, operation: Any) -> Combine:
     if not callable(operation):
         raise compile_error(f"a function object such as sycl.plus is needed here, not {type(operation).__name__}")
     function = operation_of(operation)
+    if isinstance(like, NUMBERS):
+        return lambda a, b: (type(like)(function(a[0], b[0])),)
     return lambda a, b: _as_types_of(a, scalars_of(function(rebuilt(like, a), rebuilt(like, b))))
 
 
@@ -148,7 +150,7 @@ def init_and_operation(arguments: tuple[Any, ...], init: Any, binary_op: Any) ->
 def reduce_over_group(g: Group, x: Any, *arguments: Any, init: Any = None, binary_op: Any = None) -> Any:
     init, binary_op = init_and_operation(arguments, init, binary_op)
     init, x = _joined(g, x, init)
-    combine = _combiner(x, binary_op)
+    combine = combiner(x, binary_op)
     result = collectives.total(scope_of(g), scalars_of(x), combine)
     return rebuilt(x, result if init is None else combine(scalars_of(init), result))
 
@@ -156,7 +158,7 @@ def reduce_over_group(g: Group, x: Any, *arguments: Any, init: Any = None, binar
 def inclusive_scan_over_group(g: Group, x: Any, *arguments: Any, init: Any = None, binary_op: Any = None) -> Any:
     init, binary_op = init_and_operation(arguments, init, binary_op)
     init, x = _joined(g, x, init)
-    combine = _combiner(x, binary_op)
+    combine = combiner(x, binary_op)
     result = collectives.prefix(scope_of(g), scalars_of(x), combine, True, False)
     return rebuilt(x, result if init is None else combine(scalars_of(init), result))
 
@@ -164,7 +166,7 @@ def inclusive_scan_over_group(g: Group, x: Any, *arguments: Any, init: Any = Non
 def exclusive_scan_over_group(g: Group, x: Any, *arguments: Any, init: Any = None, binary_op: Any = None) -> Any:
     init, binary_op = init_and_operation(arguments, init, binary_op)
     init, x = _joined(g, x, init)
-    combine, own = _combiner(x, binary_op), g.get_local_linear_id()
+    combine, own = combiner(x, binary_op), g.get_local_linear_id()
     result = collectives.prefix(scope_of(g), scalars_of(x), combine, False, own == g.get_local_linear_range() - 1)
     if own == 0:
         return identity_like(x, binary_op) if init is None else init

@@ -8,7 +8,7 @@ from math import prod
 from typing import Any
 
 from syclref.errors import Fault, errc, exception
-from syclref.intrinsics import compile_time, in_range, iterate_by_index, load, on_device, require, store
+from syclref.intrinsics import compile_time, flat_index, in_range, iterate_by_index, load, on_device, require, store
 from syclref.ir.types import DType, Storage
 from syclref.lang import ranges
 from syclref.lang.operators import Operators, value_class
@@ -101,8 +101,8 @@ class Array:
             pitch = shape if self.pitch is None else self.pitch
             flat = linear(indices, pitch)
             for extent in pitch[len(indices) :]:
-                flat *= extent
-        return flat if self.offset is None else self.offset + flat
+                flat = flat_index(flat, extent, 0)
+        return flat if self.offset is None else flat_index(self.offset, 1, flat)
 
     def get_on_host(self, key: Any) -> Any:
         raise exception(errc.invalid, f"{calling_site()}: a {type(self).__name__} can be indexed only in a kernel")
@@ -150,10 +150,9 @@ class Array:
 
     get_pointer = get_multi_ptr
 
-    def __decay__(self) -> Any:
-        if len(self.shape) == 1:
-            return library("pointers").multi_ptr(Array(self.storage, self.shape, self.offset, None, self.access))
-        return Array(self.storage, self.shape, self.offset or 0, self.pitch, self.access)
+    def __decay__(self, classes: tuple[type, ...]) -> Any:
+        plain = Array(self.storage, self.shape, self.offset or 0, self.pitch if self.ndim > 1 else None, self.access)
+        return plain if self.ndim > 1 or all(issubclass(each, Array) for each in classes) else plain + 0
 
     def __add__(self, count: int) -> Any:
         return self.get_multi_ptr() + count

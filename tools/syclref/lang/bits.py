@@ -10,7 +10,7 @@ from syclref.errors import Fault, compile_error
 from syclref.intrinsics import compile_time, constant, on_device, reinterpret, require
 from syclref.ir.types import DType, cells_of, is_scalar
 from syclref.lang.arrays import Array, library
-from syclref.lang.layout import NUMBERS, Aggregate
+from syclref.lang.layout import NUMBERS, Aggregate, from_numpy, scalars_of
 from syclref.lang.operators import as_number
 from syclref.sites import calling_site
 
@@ -21,7 +21,7 @@ def bit_cast(target: Any, value: Any) -> Any:
     """`target` is a scalar, structured or subarray dtype, or a vec or marray type."""
     if not on_device():
         return _on_host(target, value)
-    if isinstance(value, Aggregate):
+    if isinstance(value := from_numpy(value), Aggregate):
         source, scalars = value.dtype, value.scalars()
     elif isinstance(value, Array):
         source, scalars = np.dtype((value.dtype, constant(value.shape))), _scalars_in(value)
@@ -37,7 +37,7 @@ def bit_cast(target: Any, value: Any) -> Any:
 
 def _scalars_in(array: Array) -> tuple[Any, ...]:
     elements = array.flattened()
-    return tuple(scalar for k in range(len(elements)) for scalar in library("layout").scalars_of(elements[k]))
+    return tuple(scalar for k in range(len(elements)) for scalar in scalars_of(elements[k]))
 
 
 @compile_time

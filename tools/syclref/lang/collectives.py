@@ -28,11 +28,12 @@ def _shuffled(values: Scalars, lane: int) -> Scalars:
 
 def _sub_group_total(values: Scalars, combine: Combine) -> Scalars:
     """Lane 0 gets it. Neighbours are combined in order, and nothing is computed that might overflow in vain."""
-    lane, size = query(Query.sub_group_local_id), query(Query.sub_group_local_range)
+    lane, last = query(Query.sub_group_local_id), query(Query.sub_group_local_range) - 1
     step = 1
-    while step < size:
-        right = _shuffled(values, min(lane + step, size - 1))
-        if lane & (2 * step - 1) == 0 and lane + step < size:
+    while step <= last:
+        partner = lane | step
+        right = _shuffled(values, min(partner, last))
+        if (lane & (2 * step - 1) == 0) & (partner <= last):
             values = combine(values, right)
         step *= 2
     return values
@@ -82,8 +83,6 @@ def _across_sub_groups(total: Scalars, holds_total: bool, stop: int, combine: Co
     scratch, slots = _scratch(total)
     own, result = query(Query.sub_group_id), total
     for first in range(0, query(Query.sub_group_range), slots):
-        if first > 0:
-            _wait_for_work_group()
         if holds_total and first <= own < first + slots:
             _write(scratch, own - first, total)
         _wait_for_work_group()
@@ -91,6 +90,9 @@ def _across_sub_groups(total: Scalars, holds_total: bool, stop: int, combine: Co
             for index in range(first, min(stop, first + slots)):
                 part = _read(scratch, index - first, total)
                 result = part if index == 0 else combine(result, part)
+        if first + slots >= query(Query.sub_group_range):
+            break
+        _wait_for_work_group()
     return _shuffled(result, 0)
 
 

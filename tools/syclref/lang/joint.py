@@ -9,7 +9,6 @@ from syclref.intrinsics import require, require_uniform
 from syclref.lang import algorithms
 from syclref.lang.algorithms import identity_like, init_and_operation, with_type_of
 from syclref.lang.arrays import library
-from syclref.lang.functional import operation_of
 from syclref.lang.items import Group, group_barrier, scope_of
 from syclref.lang.layout import Aggregate, rebuilt, scalars_of
 from syclref.lang.pointers import multi_ptr
@@ -47,8 +46,7 @@ def _element(source: multi_ptr, index: int, like: Any) -> Any:
 
 
 def _combined(operation: Any, a: Any, b: Any) -> Any:
-    results = zip(scalars_of(a), scalars_of(operation_of(operation)(a, b)), strict=True)
-    return rebuilt(a, tuple(type(old)(new) for old, new in results))
+    return rebuilt(a, algorithms.combiner(a, operation)(scalars_of(a), scalars_of(b)))
 
 
 def joint_any_of(g: Group, first: Any, last: Any, pred: Any) -> bool:

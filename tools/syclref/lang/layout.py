@@ -9,7 +9,8 @@ import numpy as np
 
 from syclref.errors import compile_error
 from syclref.intrinsics import compile_time
-from syclref.ir.types import DType
+from syclref.ir.types import DType, cells_of
+from syclref.lang.arrays import library
 from syclref.lang.operators import Proxy
 from syclref.lang.ranges import Coordinates
 
@@ -33,7 +34,19 @@ class Aggregate:
     def copy(self) -> Any:
         return self.with_scalars(self.scalars())
 
-    __copy__ = __decay__ = copy
+    __copy__ = copy
+
+    def __decay__(self, classes: tuple[type, ...]) -> Any:
+        return self.copy()
+
+
+def from_numpy(value: Any) -> Any:
+    """A structure or an array of NumPy's own, which only CPython ever sees, as an aggregate."""
+    if not isinstance(value, (np.void, np.ndarray)):
+        return value
+    dtype, data = np.dtype((value.dtype, value.shape)), value.tobytes()
+    scalars = tuple(np.frombuffer(data, cell.dtype, 1, cell.offset)[0] for cell in cells_of(dtype))
+    return scalars[0] if dtype.kind != "V" else library("records").record_of(dtype, scalars)
 
 
 @compile_time
@@ -59,7 +72,7 @@ def scalars_of(value: Any) -> tuple[Any, ...]:
     """Of a number, an aggregate, or a tuple or dataclass of those."""
     if isinstance(value, NUMBERS):
         return (value,)
-    if isinstance(value, Aggregate):
+    if isinstance(value := from_numpy(value), Aggregate):
         return value.scalars()
     if _is_number(value):
         return (value.scalar(),)
@@ -70,7 +83,7 @@ def rebuilt(like: Any, scalars: tuple[Any, ...]) -> Any:
     """The inverse of `scalars_of`, for a value with the structure of `like`."""
     if isinstance(like, NUMBERS) or _is_number(like):
         return scalars[0]
-    if isinstance(like, Aggregate):
+    if isinstance(like := from_numpy(like), Aggregate):
         return like.with_scalars(scalars)
     if _is_fixed(like):
         return like

@@ -67,7 +67,8 @@ class Proxy(Operators):
     def combine(self, operation: Operation, other: Any, reflected: bool) -> Any:
         return operation(other, self.scalar()) if reflected else operation(self.scalar(), other)
 
-    def __decay__(self) -> Any:
+    def __decay__(self, classes: tuple[type, ...]) -> Any:
+        """What the compiler merges where paths meet with objects of these classes."""
         return self.scalar()
 
     def __bool__(self) -> bool:

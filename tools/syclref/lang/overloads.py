@@ -136,6 +136,12 @@ def _clip(a: Any, a_min: Any, a_max: Any) -> Any:
     return above if a_max is None else np.minimum(above, a_max)
 
 
+@overload(np.where)
+def _where(condition: Any, x: Any, y: Any) -> Any:
+    kind = np.result_type(type(as_number(x))(0), type(as_number(y))(0)).type
+    return kind(x) if condition else kind(y)
+
+
 @overload(np.round, np.around)
 def _round(a: Any) -> Any:
     return np.rint(a) if isinstance(a, _REALS) else np.positive(a)

@@ -116,7 +116,10 @@ class multi_ptr:
     def get(self) -> multi_ptr:
         return self
 
-    get_raw = get_decorated = __decay__ = get
+    get_raw = get_decorated = get
+
+    def __decay__(self, classes: tuple[type, ...]) -> multi_ptr:
+        return multi_ptr(self.array.__decay__(())) + self.position
 
     def prefetch(self, count: int) -> None:
         """A hint, which no device here takes."""

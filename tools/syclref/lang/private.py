@@ -44,15 +44,21 @@ class private_array(Array):
         return array(self)
 
     def sum(self) -> Any:
-        total = _type_of_sum(self.dtype.kind, self.dtype.type)(0)
+        kind = self.dtype.kind
+        return sum(self.flattened(), (self.dtype.type if kind == "f" else np.uint64 if kind == "u" else np.int64)(0))
+
+    def _folded(self, function: Any) -> Any:
         elements = self.flattened()
-        for index in range(len(elements)):
-            total += elements[index]
-        return total
+        result = elements[0]
+        for element in elements:
+            result = function(result, element)
+        return result
 
+    def min(self) -> Any:
+        return self._folded(np.minimum)
 
-def _type_of_sum(kind: str, own: Any) -> Any:
-    return own if kind == "f" else np.uint64 if kind == "u" else np.int64
+    def max(self) -> Any:
+        return self._folded(np.maximum)
 
 
 def _is_structure(shape: Any, dtype: Any) -> bool:
@@ -86,6 +92,14 @@ def empty_like(prototype: Any, dtype: Any = None) -> Any:
 
 def zeros_like(a: Any, dtype: Any = None) -> Any:
     return zeros(a.shape, a.dtype if dtype is None else dtype)
+
+
+def arange(*bounds: int, dtype: Any = int) -> Any:
+    values = range(*bounds)
+    made = private_array(dtype, len(values))
+    for index in range(len(values)):
+        made[index] = values.start + index * values.step
+    return made
 
 
 def void(value: Any, dtype: Any) -> Any:
@@ -125,6 +139,5 @@ def array(values: Any, dtype: Any = None) -> Any:
 
 
 # What each of NumPy's functions means in a kernel.
-CONSTRUCTORS = {
-    getattr(np, function.__name__): function for function in (empty, full, zeros, ones, empty_like, zeros_like, array)
-}
+_MAKERS = empty, full, zeros, ones, empty_like, zeros_like, arange, array
+CONSTRUCTORS = {getattr(np, function.__name__): function for function in _MAKERS}

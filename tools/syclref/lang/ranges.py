@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from syclref.errors import Fault, compile_error
-from syclref.intrinsics import in_range, require
+from syclref.intrinsics import flat_index, in_range, require
 from syclref.lang.operators import COMPARISONS, Operation, Proxy, value_class
 
 __tracebackhide__ = True
@@ -62,7 +62,7 @@ def linear(indices: tuple[int, ...], extents: tuple[int, ...]) -> int:
     """The last dimension varies fastest."""
     flat = indices[0]
     for index, extent in zip(indices[1:], extents[1:], strict=False):
-        flat = flat * extent + index
+        flat = flat_index(flat, extent, index)
     return flat
 
 
@@ -103,7 +103,7 @@ class Coordinates(Proxy, Template):
 
     scalar = __index__
 
-    def __decay__(self) -> Any:
+    def __decay__(self, classes: tuple[type, ...]) -> Any:
         return self.values[0] if len(self.values) == 1 else id(self.values)
 
     def __bool__(self) -> bool:

@@ -14,7 +14,7 @@ from syclref.intrinsics import compile_time, in_range, is_constant, iterate_by_i
 from syclref.ir.types import DType, cells_of
 from syclref.lang.arrays import Array, require_writable
 from syclref.lang.elements import Cells, replaced
-from syclref.lang.layout import NUMBERS, Aggregate
+from syclref.lang.layout import NUMBERS, Aggregate, from_numpy
 from syclref.lang.operators import Proxy, as_number, value_class
 from syclref.lang.ranges import indices_of
 from syclref.lang.templates import vector_type_of
@@ -110,7 +110,7 @@ def record_of(dtype: DType, scalars: tuple[Any, ...]) -> Any:
 
 def converted(dtype: DType, value: Any) -> tuple[Any, ...]:
     """The scalars that assigning the value stores. A number goes to every field, and a tuple by position."""
-    kinds = scalar_types(dtype)
+    kinds, value = scalar_types(dtype), from_numpy(value)
     if isinstance(value, (*NUMBERS, Proxy)):
         return tuple(kind(as_number(value)) for kind in kinds)
     if isinstance(value, Aggregate):

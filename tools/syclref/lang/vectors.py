@@ -134,6 +134,9 @@ class _VecMembers(Elements):
             target[index] = value
 
 
+setattr(_VecMembers, "as", _VecMembers.as_)
+
+
 class swizzle(_VecMembers, View):
     def __call__(self) -> swizzle:
         """SYCL writes `v.xy()`."""

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 import syclref as sycl
+from syclref.ext.sycl_ext_intel_esimd.addressing import blocks, offset_and_rest, without_alignment
 from syclref.ext.sycl_ext_intel_esimd.restrictions import extension
-from syclref.ext.sycl_ext_intel_esimd.spans import span, without_alignment
 from syclref.ext.sycl_ext_intel_esimd.vectors import lanes_of, simd
 from syclref.extension import constant
 from syclref.intrinsics import lies_in
@@ -36,21 +36,15 @@ def _is_on(predicate: Any, element: Any, count: int) -> Any:
     return lanes_of(predicate, 1)[0]
 
 
-def _offset_and_rest(arguments: tuple[Any, ...]) -> tuple[Any, tuple[Any, ...]]:
-    if len(arguments) == 0 or isinstance(arguments[0], Elements):
-        return 0, arguments
-    return arguments[0], arguments[1:]
-
-
 @extension.function
 def block_load(element: Any, count: int, base: Any, *arguments: Any, pred: Any = None, pass_thru: Any = None) -> Any:
     """`(T, N, pointer or accessor, [byte_offset], [pred, [pass_thru]], [alignment])`"""
     kind = instantiate(simd, element, count)
     given, declared = without_alignment((*arguments, pred, pass_thru))
-    offset, rest = _offset_and_rest(given)
+    offset, rest = offset_and_rest(given)
     if len(rest) and not _is_on(rest[0], element, kind.count):
         return kind(*rest[1:])
-    return kind.of(span(base, offset, element, kind.count, _block_alignment(base, element, declared)).read())
+    return kind.of(blocks(base, element, kind.count, _block_alignment(base, element, declared)).read(offset))
 
 
 def _template_arguments(arguments: tuple[Any, ...]) -> tuple[Any, tuple[Any, ...]]:
@@ -71,11 +65,11 @@ def block_store(*arguments: Any, pred: Any = None) -> None:
     """`([T, N], pointer or accessor, [byte_offset], values, [pred], [alignment])`"""
     element, (base, *others) = _template_arguments(arguments)
     given, declared = without_alignment((*others, pred))
-    offset, (values, *predicate) = _offset_and_rest(given)
+    offset, (values, *predicate) = offset_and_rest(given)
     values = _as_simd(values, element)
     if len(predicate) == 0 or _is_on(predicate[0], values.element_type, len(values)):
         aligned_to = _block_alignment(base, values.element_type, declared, 4 if len(predicate) else 16)
-        span(base, offset, values.element_type, len(values), aligned_to).write(values.scalars())
+        blocks(base, values.element_type, len(values), aligned_to).write(offset, values.scalars())
 
 
 def _scattered(arguments: tuple[Any, ...]) -> tuple[Any, Any, tuple[Any, ...], tuple[Any, ...], int | None]:
@@ -91,11 +85,9 @@ def gather(*arguments: Any, mask: Any = None, pass_thru: Any = None) -> Any:
     """`([T, N], pointer or accessor, byte_offsets, [mask, [pass_thru]], [alignment])`"""
     element, base, offsets, rest, declared = _scattered((*arguments, mask, pass_thru))
     kind = instantiate(simd, base.dtype if element is None else element, len(offsets))
-    aligned_to = declared or np.dtype(kind.element_type).itemsize
+    source = blocks(base, kind.element_type, 1, declared)
     lanes = zip(offsets, lanes_of(rest[0] if len(rest) else True, kind.count), kind(*rest[1:]).scalars(), strict=True)
-    return kind.of(
-        tuple(span(base, at, kind.element_type, 1, aligned_to).read()[0] if on else old for at, on, old in lanes)
-    )
+    return kind.of(tuple(source.read(at)[0] if on else old for at, on, old in lanes))
 
 
 @extension.function
@@ -105,8 +97,8 @@ def scatter(*arguments: Any, mask: Any = None) -> None:
     values = _as_simd(values, element)
     if len(values) != len(offsets):
         raise sycl.compile_error(f"scatter is given {len(offsets)} offsets for {len(values)} values")
-    aligned_to = declared or np.dtype(values.element_type).itemsize
+    target = blocks(base, values.element_type, 1, declared)
     lanes = lanes_of(masks[0] if len(masks) else True, len(offsets))
     for at, on, value in zip(offsets, lanes, values.scalars(), strict=True):
         if on:
-            span(base, at, values.element_type, 1, aligned_to).write((value,))
+            target.write(at, (value,))

@@ -9,8 +9,8 @@ import numpy as np
 
 import syclref as sycl
 from syclref.ext.sycl_ext_intel_esimd import memory
+from syclref.ext.sycl_ext_intel_esimd.addressing import Untyped
 from syclref.ext.sycl_ext_intel_esimd.restrictions import SLM_BYTE, extension, require_esimd_kernel
-from syclref.ext.sycl_ext_intel_esimd.spans import Untyped
 from syclref.ext.sycl_ext_intel_esimd.vectors import simd
 from syclref.extension import constant
 from syclref.intrinsics import allocate, recall, remember

@@ -9,9 +9,9 @@ import numpy as np
 
 import syclref as sycl
 from syclref.errors import Fault
+from syclref.ext.sycl_ext_intel_esimd.addressing import blocks, offset_and_rest, without_alignment
 from syclref.ext.sycl_ext_intel_esimd.reinterpretation import Reinterpreted
 from syclref.ext.sycl_ext_intel_esimd.restrictions import extension, require_esimd_kernel
-from syclref.ext.sycl_ext_intel_esimd.spans import copied_span
 from syclref.extension import compile_time, constant
 from syclref.intrinsics import in_range, is_constant, require
 from syclref.ir.types import DType
@@ -133,7 +133,10 @@ class _SimdMembers(Assignable):
         self.assign(self.vector_type(source, *arguments))
 
     def copy_to(self, target: Any, *arguments: Any) -> None:
-        copied_span(target, arguments, self.vector_type.element_type, len(self)).write(self.scalars())
+        given, declared = without_alignment(arguments)
+        blocks(target, self.vector_type.element_type, len(self), declared).write(
+            offset_and_rest(given)[0], self.scalars()
+        )
 
 
 @extension.function
@@ -150,7 +153,8 @@ class simd(_SimdMembers, Vector):
     def initial(cls, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
         require_esimd_kernel("simd")
         if len(arguments) and isinstance(arguments[0], (Array, sycl.multi_ptr)):
-            return copied_span(arguments[0], arguments[1:], cls.element_type, cls.count).read()
+            given, declared = without_alignment(arguments[1:])
+            return blocks(arguments[0], cls.element_type, cls.count, declared).read(offset_and_rest(given)[0])
         if len(arguments) == 2 and not isinstance(arguments[0], (Elements, tuple)):
             base, step = cls.element_type(as_number(arguments[0])), as_number(arguments[1])
             return tuple(base + cls.element_type(step) * cls.element_type(np.int32(k)) for k in range(cls.count))

@@ -34,6 +34,7 @@ def q():
         (lambda it, a: sycl.int2().z, "no attribute 'z'"),
         (lambda it, a: sycl.int2().xx.assign(1), "selects an element twice"),
         (lambda it, a: bool(sycl.int2() == 0), "neither true nor false"),
+        (lambda it, a: (sycl.int4().xy if a[0] else sycl.int2()).assign(1), "a view on one path"),
         (lambda it, a: sycl.atomic_ref(a[0]), r"atomic_ref\(array, index\)"),
         (lambda it, a: sycl.atomic_ref(a, 0).fetch_or(1), "no bitwise operations"),
         (lambda it, a: sycl.atomic_ref(np.zeros(1, np.int16), 0), "4 or 8 bytes"),

@@ -11,10 +11,11 @@ import syclref as sycl
 from syclref.errors import Fault
 from syclref.ext.sycl_ext_intel_esimd.restrictions import extension, require_esimd_kernel
 from syclref.extension import constant
-from syclref.intrinsics import in_range, load, require, store
+from syclref.intrinsics import flat_index, load, require, store
 from syclref.ir.types import DType
 from syclref.lang.arrays import Array, require_writable
 from syclref.lang.bits import recast
+from syclref.lang.elements import Elements
 from syclref.lang.operators import Partial, as_number, value_class
 
 __tracebackhide__ = True
@@ -54,47 +55,59 @@ class Untyped(Array):
     """Memory that holds values of any type, as an accessor does for ESIMD."""
 
 
-class _Span(NamedTuple):
-    """The elements of an array that hold some values, which may be of another type."""
+class Blocks(NamedTuple):
+    """Blocks of values at byte offsets from a pointer. The array's own elements may be of another type."""
 
     array: Array
-    first: int
+    start: int  # The pointer's position in the array.
     stored: DType
     values: DType
+    aligned_to: int
 
-    def read(self) -> tuple[Any, ...]:
-        scalars = tuple(load(self.array.storage, self.first + k) for k in range(self.stored.shape[0]))
+    def _locate(self, byte_offset: Any) -> int:
+        array, size, length = self.array, self.stored.base.itemsize, self.stored.shape[0]
+        origin, offset = array.offset or 0, operator.index(byte_offset)
+        first = self.start + offset // size
+        message = "{}[{}:{}] is out of bounds: the range is {}"
+        is_inside = (first >= 0) & (first <= flat_index(array.shape[0], 1, -length))
+        require(
+            is_inside, Fault.out_of_bounds, message, array.storage, first, flat_index(first, 1, length), array.shape[0]
+        )
+        address = flat_index(flat_index(origin, 1, self.start), size, offset)
+        message = "byte {} of {} is not aligned to {} bytes"
+        extension.require(
+            address & (self.aligned_to - 1) == 0, "alignment", message, address, array.storage, self.aligned_to
+        )
+        return flat_index(origin, 1, first)
+
+    def read(self, byte_offset: Any) -> tuple[Any, ...]:
+        storage, first = self.array.storage, self._locate(byte_offset)
+        scalars = tuple(load(storage, flat_index(first, 1, k)) for k in range(self.stored.shape[0]))
         return scalars if self.stored == self.values else recast(self.stored, scalars, self.values)
 
-    def write(self, values: tuple[Any, ...]) -> None:
-        require_writable(self.array.storage, self.array.access)
+    def write(self, byte_offset: Any, values: tuple[Any, ...]) -> None:
+        storage, first = self.array.storage, self._locate(byte_offset)
+        require_writable(storage, self.array.access)
         for k, scalar in enumerate(values if self.stored == self.values else recast(self.values, values, self.stored)):
-            store(self.array.storage, self.first + k, scalar)
+            store(storage, flat_index(first, 1, k), scalar)
 
 
-def span(base: Any, byte_offset: Any, element: Any, count: int, aligned_to: int) -> _Span:
+def blocks(base: Any, element: Any, count: int, aligned_to: int | None) -> Blocks:
+    """With no alignment, that of an element is assumed."""
     require_esimd_kernel("this memory function")
     pointer, values = sycl.multi_ptr(base), np.dtype((element, (count,)))
-    size = pointer.dtype.itemsize
+    size, aligned_to = pointer.dtype.itemsize, aligned_to or values.base.itemsize
     if pointer.dtype != values.base and not isinstance(base, (Untyped, sycl.accessor, sycl.local_accessor)):
         raise sycl.compile_error(f"a simd of {values.base} does not match a pointer to {pointer.dtype}: convert it")
     if pointer.dtype.names is not None or values.itemsize % size:
         raise sycl.compile_error(f"{count} of {values.base} are no whole number of the array's {pointer.dtype}")
     if aligned_to < values.base.itemsize or aligned_to & (aligned_to - 1):
         raise sycl.compile_error(f"an alignment is a power of two, at least the element's size, not {aligned_to}")
-    offset, length, needed = operator.index(as_number(byte_offset)), values.itemsize // size, max(aligned_to, size)
-    address = pointer.flat_index() * size + offset
-    message = "byte {} of {} is not aligned to {} bytes"
-    extension.require(address & (needed - 1) == 0, "alignment", message, address, pointer.array.storage, needed)
-    first, extent = address // size, len(pointer.array)
-    start = first if pointer.array.offset is None else first - pointer.array.offset
-    message = "{}[{}:{}] is out of bounds: the range is {}"
-    is_inside = in_range(start, extent) & in_range(start + length - 1, extent)
-    require(is_inside, Fault.out_of_bounds, message, pointer.array.storage, start, start + length, extent)
-    return _Span(pointer.array, first, np.dtype((pointer.dtype, (length,))), values)
+    stored = np.dtype((pointer.dtype, (values.itemsize // size,)))
+    return Blocks(pointer.array, pointer.position, stored, values, max(aligned_to, size))
 
 
-def copied_span(base: Any, arguments: tuple[Any, ...], element: Any, count: int) -> _Span:
-    """For a simd's constructor, `copy_from` and `copy_to`, which assume no more than an element's alignment."""
-    offsets, declared = without_alignment(arguments)
-    return span(base, offsets[0] if len(offsets) else 0, element, count, declared or np.dtype(element).itemsize)
+def offset_and_rest(arguments: tuple[Any, ...]) -> tuple[Any, tuple[Any, ...]]:
+    if len(arguments) == 0 or isinstance(arguments[0], Elements):
+        return 0, arguments
+    return as_number(arguments[0]), arguments[1:]
