@@ -81,18 +81,18 @@ class HostAllocation(Allocation):
         return np.flatnonzero(inside) + start // size * self.cells_per_element
 
     def note_use(self, use: Use, cells: CellSet) -> None:
-        """Record what a command did, and raise a fault if it clashes with an earlier one."""
+        if fault := self.record_use(use, cells):
+            raise fault
+
+    def record_use(self, use: Use, cells: CellSet) -> undefined_behavior | None:
+        """Record what a command did, and give the fault if it clashes with an earlier one."""
         history = self.history
         clash = None if history.is_settled() else history.clash(use.command, use.touch, cells)
         history.add(use, cells)
-        if clash:
-            raise self._unsynchronized(
-                clash,
-                use.name,
-                f"{use.actor} {use.touch.verb}",
-                "and nothing orders the two. Use an event, accessors or an in-order queue",
-                _where(use),
-            )
+        if clash is None:
+            return None
+        cause = "and nothing orders the two. Use an event, accessors or an in-order queue"
+        return self._unsynchronized(clash, use.name, f"{use.actor} {use.touch.verb}", cause, _where(use))
 
     def note_host_use(self, touch: Touch, cells: Indices, verb: str) -> None:
         history = self.history

@@ -9,6 +9,7 @@ from syclref.codegen.text import TYPES, suffix
 from syclref.devices.reference import context
 from syclref.devices.reference.plan import GLOBAL, LOCAL, PLAIN_WRITE, PRIVATE, SHADOWS_FROM, Kind, Plan
 from syclref.devices.reference.steps import StepEmitter
+from syclref.devices.reference.updates import overwritten_loads
 from syclref.devices.reference.variant import Variant
 from syclref.ir.nodes import ACCESSES, Memory, Op, Opcode
 from syclref.ir.types import AtomicOperation, DType, cells_of, memory_scope
@@ -33,6 +34,13 @@ class CheckingEmitter(StepEmitter):
     def __init__(self, plan: Plan, variant: Variant) -> None:
         super().__init__(plan, variant)
         self.accesses = [op for op in self.operations if op.opcode in ACCESSES]
+        self._unstamped = overwritten_loads(variant.kernel.body)
+        self._stamped = {
+            (plan.array_of[op.detail.memory], kind)
+            for op in self.accesses
+            if self.may_race(op) and op not in self._unstamped
+            for kind in plan.kinds(op)
+        }
         self.states: dict[Memory, str] = {}
         for memory in plan.array_of:
             self.bases[memory], self.states[memory] = self.pointer(memory, 0), self.pointer(memory, 1)
@@ -87,7 +95,7 @@ class CheckingEmitter(StepEmitter):
         return old
 
     def update(self, op: Op, pointer: str, alignment: int, operands: list[str]) -> str:
-        """Do any atomic but a compare-and-exchange, and give the old value. Only a contended one needs the CPU's help."""
+        """Any atomic but a compare-and-exchange. Gives the old value. Only a contended one needs the CPU's help."""
         operation, dtype = op.detail.operation, cells_of(op.detail.memory.dtype)[op.detail.cell].dtype
         llvm_type = TYPES[dtype]
 
@@ -137,7 +145,8 @@ class CheckingEmitter(StepEmitter):
         return bool(self.plan.watches[self.plan.array_of[memory]].shadows)
 
     def state_bits(self, op: Op, kind: Kind) -> int:
-        return context.WRITTEN | (kind.touch if op.detail.memory.space is GLOBAL else 0)
+        is_marked = op.detail.memory.space is GLOBAL and op not in self._unstamped
+        return context.WRITTEN | kind.touch * is_marked
 
     def unwritten_fault(self, op: Op) -> int:
         """What to record if the cell was never written."""
@@ -161,12 +170,13 @@ class CheckingEmitter(StepEmitter):
         me = self.touch(op, kind, cell)
         if not self.may_race(op):
             return
-        shadows = self.plan.watches[self.plan.array_of[memory]].shadows
+        array = self.plan.array_of[memory]
+        shadows = self.plan.watches[array].shadows
         for other, numbers_of_other in shadows.items():
-            if kind.conflicts_with(other):
+            if kind.conflicts_with(other) and (array, other) in self._stamped:
                 for number in numbers_of_other:
                     self.compare(memory, number, other, cell, me, min(kind.scope, other.scope))
-        if kind in shadows:
+        if kind in shadows and op not in self._unstamped:
             self.remember(memory, kind, cell, me)
 
     def shadow_of_cell(self, memory: Memory, number: int, cell: str) -> str:

@@ -13,12 +13,13 @@ from syclref.devices.base import AllocationKind, Command
 from syclref.devices.host import HostAllocation, Indices
 from syclref.devices.ordering import BLOCK, CellSet, History, Touch, Use, bits_of
 from syclref.devices.reference.context import STATES_MARGIN, WRITTEN
+from syclref.errors import undefined_behavior
 from syclref.ir.types import DType
 from syclref.sites import Site
 
 __tracebackhide__ = True
 
-_WRITTEN = np.uint8(WRITTEN)
+_WRITTEN = np.array(WRITTEN, np.uint8)
 _DENSE = 64  # To touch one cell in this many is to touch nearly every page.
 
 
@@ -40,12 +41,11 @@ class CheckedAllocation(HostAllocation):
 
     def __init__(self, dtype: DType, shape: tuple[int, ...], kind: AllocationKind, site: Site) -> None:
         super().__init__(dtype, shape, kind, site)
-        self._bytes = pages.zeros(self.cell_count + 2 * STATES_MARGIN + self.cell_count // BLOCK + 1)
-        self._states = self._bytes[STATES_MARGIN : STATES_MARGIN + self.cell_count]
-        self._blocks = self._bytes[self.cell_count + 2 * STATES_MARGIN :]
+        self._bytes = pages.zeros(self.cell_count + 2 * STATES_MARGIN)
+        self._states = self._bytes[STATES_MARGIN:-STATES_MARGIN]
+        self._blocks = bytearray(self.cell_count // BLOCK + 1)  # 1 where a block's states have `Touch` bits
         self._shadows: list[NDArray[np.uint8]] = []
-        states = pages.address_of(self._bytes) + STATES_MARGIN
-        self._addresses = [self.address, states, states + self.cell_count + STATES_MARGIN]
+        self._addresses = [self.address, *map(pages.address_of, (self._states, np.frombuffer(self._blocks, np.uint8)))]
         self._all_written = False
         self._is_dense = False
         self._last_launch: tuple[Command, Sequence[Usage]] | None = None
@@ -79,29 +79,29 @@ class CheckedAllocation(HostAllocation):
     def note_launch(self, command: Command, usages: Sequence[Usage]) -> None:
         self._last_launch = command, usages
 
-    def check_launch(self) -> None:
-        """Raise a fault if the last launch clashes with an earlier command."""
-        if not self._history.is_settled():
-            self._collect()
+    def clash_of_launch(self) -> undefined_behavior | None:
+        """With an earlier command."""
+        return None if self._history.is_settled() else self._collect()
 
-    def _collect(self) -> None:
+    def _collect(self) -> undefined_behavior | None:
         """Move the last launch's bits out of the states and, unless the host has waited for it, into the history."""
         assert self._last_launch is not None
         (command, usages), self._last_launch = self._last_launch, None
         touched: dict[Usage, CellSet] = {} if command.awaited else {usage: {} for usage in usages}
-        if self.cell_count <= BLOCK:
-            blocks = [(0, self._states)]
-        else:
-            numbers = np.flatnonzero(self._blocks).tolist()
-            self._blocks[numbers] = 0
-            blocks = [(number, self._states[number * BLOCK : (number + 1) * BLOCK]) for number in numbers]
-        for number, states in blocks:
+        block = -1
+        while (block := self._blocks.find(1, block + 1)) >= 0:
+            self._blocks[block] = 0
+            states = self._states[block * BLOCK : (block + 1) * BLOCK]
             for usage, cells in touched.items():
                 if bits := bits_of(states & np.uint8(usage.touch)):
-                    cells[number] = bits
+                    cells[block] = bits
             np.bitwise_and(states, _WRITTEN, states)
+        clash = None
         for usage, cells in touched.items():
-            self.note_use(Use(command, usage.touch, f"kernel '{usage.kernel}'", usage.name, usage.sites), cells)
+            use = Use(command, usage.touch, f"kernel '{usage.kernel}'", usage.name, usage.sites)
+            found = self.record_use(use, cells)
+            clash = clash or found
+        return clash
 
     def first_unwritten(self, cells: Indices) -> int | None:
         if self._all_written or not len(cells):

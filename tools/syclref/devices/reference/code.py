@@ -17,6 +17,7 @@ class Source(NamedTuple):
     frame_bytes: int
     synchronizes: bool
     has_global_shadows: bool
+    has_halves: bool
 
 
 class Code(NamedTuple):
@@ -44,7 +45,14 @@ def module_of(plan: Plan, variant: Variant) -> Source:
     text = emitter.text()
     if variant.tuned:
         text = jit.with_helpers(text + _items_function(emitter.resumes, plan.profile.seed is not None, variant.lanes))
-    return Source(text, "items" if variant.tuned else "step", emitter.frame_bytes, synchronizes, GLOBAL in racing)
+    return Source(
+        text,
+        "items" if variant.tuned else "step",
+        emitter.frame_bytes,
+        synchronizes,
+        GLOBAL in racing,
+        "fp16" in plan.kernel.aspects,
+    )
 
 
 def _items_function(points: Iterable[int], shuffled: bool, lanes: int) -> str:
@@ -56,7 +64,7 @@ def _items_function(points: Iterable[int], shuffled: bool, lanes: int) -> str:
 
 def _link(source: Source, text: str, *, optimise: bool) -> jit.Library:
     needed = [jit.runtime(source.entry == "items")]
-    if "half" in text and "double" in text:
+    if source.has_halves:
         needed.append(jit.half_conversion())
     if source.synchronizes:
         from syclref.devices.reference.release_acquire.library import library

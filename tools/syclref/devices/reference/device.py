@@ -76,12 +76,12 @@ class ReferenceDevice(HostDevice):
         super().note_host_access(allocation, elements, reads=reads, writes=writes, task=task)
         memory = _checked(allocation)
         cells = memory.cells_of_elements(elements)
-        if not reads:
-            memory.mark(cells, True)
-        elif (cell := memory.first_unwritten(cells)) is not None:
+        if reads and (cell := memory.first_unwritten(cells)) is not None:
             element = element_name("element ", memory.dtype, memory.shape, cell)
             message = f"the host reads {element} of the memory allocated at {memory.site}, which nothing has written"
             raise failed_check(Fault.uninitialized_read, message, calling_site())
+        if writes or not reads:
+            memory.mark(cells, True)
 
     def note_indeterminate(self, allocation: Allocation, elements: Indices) -> None:
         memory = _checked(allocation)

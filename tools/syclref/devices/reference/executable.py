@@ -50,4 +50,8 @@ class ReferenceExecutable(Executable):
         program = self._programs.get(aliases)
         if program is None:
             program = self._programs[aliases] = Program(Plan(self._kernel, aliases, self._profile))
-        run_launch(program, invocation)
+        try:
+            run_launch(program, invocation)
+        except MemoryError:
+            message = f"the system refused the memory that checking kernel '{self._kernel.name}' needs"
+            raise exception(errc.memory_allocation, f"{invocation.command.site}: {message}") from None

@@ -54,7 +54,13 @@ def host_features() -> frozenset[str]:
 def _new_machine(optimise: bool) -> Any:
     features = ",".join("+" + name for name in sorted(host_features()))
     target = llvm.Target.from_triple(llvm.get_process_triple())
-    return target.create_target_machine(features=features, opt=2 * optimise, reloc="pic", codemodel="small")
+    return target.create_target_machine(
+        cpu=llvm.get_host_cpu_name() if optimise else "",
+        features=features,
+        opt=2 * optimise,
+        reloc="pic",
+        codemodel="small",
+    )
 
 
 _machine = cache(_new_machine)
@@ -110,7 +116,7 @@ def runtime(optimise: bool) -> Library:
 
 @cache
 def half_conversion() -> Library:
-    return Library(native_text("half"), ["__truncdfhf2"], optimise=False)
+    return Library(native_text("half"), ["__truncdfhf2", "__extendhfsf2", "__truncsfhf2"], optimise=False)
 
 
 @cache

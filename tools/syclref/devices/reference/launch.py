@@ -10,7 +10,7 @@ import threading
 from functools import cached_property, partial
 from math import prod
 from time import perf_counter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from syclref.devices.base import Invocation
 from syclref.devices.reference.allocation import CheckedAllocation
@@ -19,7 +19,7 @@ from syclref.devices.reference.context import SITE_BITS, UNWRITTEN_SO_FAR_IN_LAU
 from syclref.devices.reference.plan import Plan
 from syclref.devices.reference.profiles import LARGEST_WORK_GROUP
 from syclref.devices.reference.threads import Team, core_count
-from syclref.devices.reference.variant import Variant
+from syclref.devices.reference.variant import Proof, Variant
 from syclref.devices.reference.workspace import Geometry, Workspace
 
 if TYPE_CHECKING:
@@ -38,9 +38,10 @@ CONTENDED_ATOMIC = 1e-7
 _PATIENCE = 2.0  # with a launch that has a fault, and goes on in case a better report of it turns up
 
 _QUICK_FUEL = 50_000
-_TUNED_FUEL = 1_000_000
+_TUNED_FUEL = 250_000
 _PARTS_PER_THREAD = 8
 _TIME_ALIGNMENT = LARGEST_WORK_GROUP << SITE_BITS  # a multiple of any group's tick
+_NO_WAITING = "Work-items run in turn, as SYCL allows, so one that spins until another acts may never end."
 
 
 class _Clock:
@@ -56,7 +57,9 @@ class Program:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.workspaces = [Workspace(plan)]
-        self.allowance = TUNING + TUNING_PER_OPERATION * len(plan.operations)  # for running quick code
+        self.tuning_cost = TUNING + TUNING_PER_OPERATION * len(plan.operations)
+        self.allowance = self.tuning_cost  # how much longer quick code may run before that cost is worth paying
+        self.tuner: Tuner | None = None
         self.seconds_per_item = 0.0  # in the last tuned launch
         self.is_contended = False  # Threads would spend longer on their atomics than they would save.
 
@@ -68,11 +71,15 @@ class Program:
     def optimised(self) -> Code:
         return optimised(self.quick)
 
-    @cached_property
-    def tuner(self) -> Tuner:
-        from syclref.devices.reference.tuning.tuner import Tuner
+    def tuned(
+        self, geometry: Geometry, scalars: tuple[Any, ...], items: int, *, may_compile: bool
+    ) -> tuple[Code, Proof] | None:
+        if may_compile:
+            from syclref.devices.reference.tuning.tuner import Tuner
 
-        return Tuner(self.plan)
+            self.tuner, self.allowance = self.tuner or Tuner(self.plan), self.tuning_cost
+        is_brief = 0 < self.seconds_per_item * items < BRIEF
+        return self.tuner and self.tuner.choose(geometry, scalars, is_brief=is_brief, may_compile=may_compile)
 
 
 def run_launch(program: Program, invocation: Invocation) -> None:
@@ -82,13 +89,17 @@ def run_launch(program: Program, invocation: Invocation) -> None:
         launch = _Launch(program, invocation, allocations)
         try:
             launch.run()
+        except KeyboardInterrupt as interruption:
+            interruption.add_note(f"Kernel '{plan.kernel.name}' was running. {_NO_WAITING * plan.has_atomics}".strip())
+            raise
         finally:
             latest = max([workspace.conclude() for workspace in program.workspaces])
             _Clock.time = (max(latest, _Clock.time) | _TIME_ALIGNMENT - 1) + 1
             for allocation, usages in zip(allocations, plan.usages, strict=True):
                 allocation.note_launch(invocation.command, usages)
-        for allocation in allocations:
-            allocation.check_launch()
+        clashes = [allocation.clash_of_launch() for allocation in allocations]
+    if clash := next(filter(None, clashes), None):
+        raise clash
 
 
 class _Launch:
@@ -115,15 +126,17 @@ class _Launch:
 
     def run(self) -> None:
         program, context = self.program, self.main.context
-        done = 0
-        if self.items * len(program.plan.operations) * QUICK_OPERATION < program.allowance:
+        done, tuned = 0, program.tuned(self.geometry, self.scalars, self.items, may_compile=False)
+        if not tuned and self.items * len(program.plan.operations) * QUICK_OPERATION < program.allowance:
             code = program.quick
             self.started = perf_counter()
             self.main.run(code, 0, self.positions, _QUICK_FUEL, self._serve_quick_code)
             program.allowance -= max(perf_counter() - self.started - _EMPTY_LAUNCH, 0)
             done = context.position if context.fault <= UNWRITTEN_SO_FAR_IN_LAUNCH else self.positions
         if done < self.positions:
-            self._run_tuned(done)
+            tuned = tuned or program.tuned(self.geometry, self.scalars, self.items, may_compile=True)
+            assert tuned is not None
+            self._run_tuned(*tuned, done)
         if context.fault:
             raise self._report(self.main)
 
@@ -155,18 +168,12 @@ class _Launch:
         elapsed = perf_counter() - self.started
         if elapsed > program.allowance and self.stuck_at == context.position:
             context.step = program.optimised.step
-        if elapsed * self.positions > program.allowance * (context.position + self._positions_at_once()):
-            context.last = min(context.last, context.position + self._positions_at_once())
-            self.stuck_at = context.position
+        soonest_stop = min(context.position + (1 if program.plan.in_groups else context.piece), context.last)
+        if elapsed * self.positions > program.allowance * soonest_stop:
+            context.last, self.stuck_at = soonest_stop, context.position
 
-    def _positions_at_once(self) -> int:
-        return 1 if self.program.plan.in_groups else int(self.main.context.piece)
-
-    def _run_tuned(self, done: int) -> None:
+    def _run_tuned(self, code: Code, proof: Proof, done: int) -> None:
         program, context = self.program, self.main.context
-        program.allowance = 0
-        is_brief = 0 < program.seconds_per_item * self.items < BRIEF
-        code, proof = program.tuner.choose(self.geometry, self.scalars, is_brief=is_brief)
         if context.fault and (proof.independent or not code.source.has_global_shadows):
             return  # No race can turn up to explain it.
         if proof.independent and not program.seconds_per_item:

@@ -98,9 +98,9 @@ class Plan:
             if op.opcode in ACCESSES and op.detail.memory.space is not PRIVATE:
                 self.accesses[self.array_of[op.detail.memory]].append(op)
 
-        self._has_atomics = any(op.opcode is Opcode.ATOMIC for op in self.operations)
+        self.has_atomics = any(op.opcode is Opcode.ATOMIC for op in self.operations)
         racing = {array: self._kinds_that_can_race(ops) for array, ops in self.accesses.items()}
-        self.synchronizes = self._has_atomics and any(racing.values()) and any(map(_may_synchronize, self.operations))
+        self.synchronizes = self.has_atomics and any(racing.values()) and any(map(_may_synchronize, self.operations))
         self._interleaves = any(ordering_scope(op) < meeting_scope(op) for op in self.collectives)
         self.sub_groups_meet = any(
             memory_scope.sub_group in (meeting_scope(op), ordering_scope(op)) for op in self.collectives
@@ -145,7 +145,7 @@ class Plan:
     def _kinds_that_can_race(self, accesses: list[Op]) -> list[Kind]:
         if self.kernel.launch.kind is LaunchKind.single_task:
             return []
-        kinds = sorted({kind for op in accesses for kind in self.kinds(op)})
+        kinds = sorted({kind for op in accesses for kind in self.kinds(op)}, reverse=True)  # A report prefers a write.
         return [kind for kind in kinds if any(map(kind.conflicts_with, kinds))]
 
     def _usages(self, accesses: list[Op]) -> list[Usage]:
@@ -155,7 +155,7 @@ class Plan:
                 by_touch.setdefault(kind.touch, []).append(op)
         return [
             Usage(touch, self.kernel.name, ops[0].detail.memory.name, tuple(op.site for op in ops if op.site))
-            for touch, ops in by_touch.items()
+            for touch, ops in sorted(by_touch.items(), key=lambda item: item[0] is not Touch.write)
         ]
 
     def _watch(self, array: Memory, kinds: list[Kind]) -> Watch:

@@ -64,7 +64,8 @@ class ItemEmitter(Emitter):
 
     def word(self, offset: int, llvm_type: str = "i64") -> str:
         """Of the context, if it does not change while work-items go from one point to the next."""
-        return self.once(f"load {llvm_type}, ptr {self.place(offset)}, !invariant.load !{{}}")
+        facts = ", !invariant.load !{}" + ", !nonnull !{}" * (llvm_type == "ptr") if self.variant.tuned else ""
+        return self.once(f"load {llvm_type}, ptr {self.place(offset)}{facts}")
 
     def reserve(self, nbytes: int) -> str:
         """Room in the frames. Each piece starts a cache line later than it need, so that pieces do not collide."""

@@ -92,11 +92,9 @@ class Report:
         scope, check = op.detail
         theirs, mine = posted_values(self.workspace, [op.args[0].type] * 2)
         first = self.context.fault_item & -self.plan.sub_group_size if scope is memory_scope.sub_group else 0
-        return undefined_behavior(
-            check.kind,
-            f"{check.message.format()}: work-item {self._work_item(self.context.fault_group, first)} passes {theirs!s}, "
-            f"and work-item {self.culprit} passes {mine!s}\n{_quote(op)}",
-        )
+        leader = self._work_item(self.context.fault_group, first)
+        passes = f"work-item {leader} passes {theirs!s}, and work-item {self.culprit} passes {mine!s}"
+        return undefined_behavior(check.kind, f"{check.message.format()}: {passes}\n{_quote(op)}")
 
     def _divergence(self) -> Exception:
         context = self.context

@@ -39,7 +39,9 @@ class Geometry(NamedTuple):
 @cache
 def _side_table() -> NDArray[np.uint8]:
     """Launches take turns at it. It fills from both ends, and goes back to the system once it has grown large."""
-    return pages.zeros(pages.memory_size() // 32 * 8)
+    table = pages.zeros(pages.memory_size() // 32 * 8)
+    pages.prefer_huge_pages(table)
+    return table
 
 
 def _padded(sizes: tuple[int, ...]) -> tuple[int, ...]:

@@ -81,7 +81,7 @@ class Indices:
             form = self._form(access.args[0])
             facts = [fact for condition in self._situations.conditions[access] for fact in self._facts(*condition)]
             bounds = dict(self._bounds)
-            for fact in facts:
+            for fact in facts * 2:  # A later one may sharpen an earlier.
                 tighten(bounds, fact)
             self._indices[access] = Index(form, bounds, [fact for fact in facts if len(fact.keys() - {ONE}) > 1])
         return self._indices[access]
@@ -91,6 +91,9 @@ class Indices:
         if opcode is (Opcode.AND if truth else Opcode.OR):
             for part in args:
                 yield from self._facts(part, truth)
+        elif opcode is Opcode.PHI:
+            for implied in self._situations.implied_by(condition, truth):
+                yield from self._facts(*implied)
         elif opcode is Opcode.XOR and as_number(self._form(args[1])) == 1:
             yield from self._facts(args[0], not truth)
         elif opcode is Opcode.SELECT and (choice := as_number(self._form(args[0]))) is not None:
@@ -173,13 +176,9 @@ class Indices:
         return None if step is None else combine((1, start), (_SIGNS[following.opcode] * step, {loop: 1}))
 
     def _query(self, query: Query, dimension: int) -> Form | None:
-        geometry, local_range = self._geometry, self._geometry.local_range or ()
-        if query in (Query.global_range, Query.local_range, Query.group_range):
-            return number(getattr(geometry, query)[dimension])
-        if query is Query.sub_group_max_local_range:
-            return number(self._sub_group_size)
-        if query is Query.sub_group_range:
-            return number(-(-geometry.group_size // self._sub_group_size))
+        local_range = self._geometry.local_range or ()
+        if query in (Query.global_range, Query.group_range):
+            return number(getattr(self._geometry, query)[dimension])
         if query is Query.global_id and self.outer_ids:
             local_id = self._query(Query.local_id, dimension) or {}
             return combine((local_range[dimension], {(Query.group_id, dimension): 1}), (1, local_id))

@@ -108,6 +108,8 @@ class Lanes:
             (following,) = self._inputs[value]
             if following.opcode is Opcode.ADD and following.args[0] is value and following.args[1] not in self.varying:
                 return None if following in self.latched else self.stride(self._initial[value], of_query)
+        if value.opcode is Opcode.CONVERT:
+            return self.stride(value.args[0], of_query)
         if value.opcode in (Opcode.ADD, Opcode.SUB):
             left, right = (self.stride(arg, of_query) for arg in value.args)
             if left is not None and right is not None:

@@ -65,7 +65,7 @@ def may_be_zero(form: Form, bounds: Mapping[Hashable, Interval]) -> bool:
 
 
 def _may_add_up(terms: list[tuple[int, Interval]], target: int, trials: int) -> bool:
-    """An index is usually a number in a mixed radix, so its largest term has few values that leave the rest a chance."""
+    """An index is usually a number in a mixed radix, so few values of its largest term leave the rest a chance."""
     if not terms:
         return target == 0
     if target % gcd(*(coefficient for coefficient, _ in terms)):

@@ -12,11 +12,11 @@ from functools import partial
 from syclref.codegen.text import TYPES
 from syclref.devices.reference import context
 from syclref.devices.reference.accesses import CheckingEmitter
-from syclref.devices.reference.plan import Plan
+from syclref.devices.reference.plan import Plan, meeting_scope
 from syclref.devices.reference.tuning.lanes import ITEM_QUERIES, Lanes, Target
 from syclref.devices.reference.variant import Variant
 from syclref.ir.nodes import Block, Body, If, Jump, Loop, Op, Opcode
-from syclref.ir.types import BOOL, I64, DType, Query
+from syclref.ir.types import BOOL, I64, DType, Query, memory_scope
 
 
 class MaskingEmitter(CheckingEmitter):
@@ -192,19 +192,25 @@ class MaskingEmitter(CheckingEmitter):
     def wait(self, op: Op) -> None:
         """All lanes get here together, or the kernel would not run in lockstep."""
         self._stop_after_fault()
-        super().wait(op)
+        if meeting_scope(op) is memory_scope.work_group or self.width < self.plan.sub_group_size:
+            super().wait(op)
 
     def branch(self, node: If) -> bool:
         if node.condition not in self.analysis.varying:
             return super().branch(node)
         mask, condition = self.mask(), self.value(node.condition)
         arms = (self.both(mask, condition), node.then), (self.both(mask, self.negated(condition)), node.otherwise)
-        ends = []
+        ends = ["zeroinitializer"] * 2
         for lanes, arm in arms:
-            if arm:
+            if len(arm) == 1 and isinstance(arm[0], Jump):  # It does no harm with no lanes, so it needs no branch.
+                self._set(self._mask, self.both(self.mask(self._alive), lanes))
+                self._depart(arm[0])
+            elif arm:
                 self._under(lanes, partial(self.body, arm))
-            ends.append(self.mask() if arm else lanes)
-        self._continue_with(self.let(f"or {self.mask_type} {ends[0]}, {ends[1]}"))
+                ends.append(self.mask())
+            else:
+                ends.append(lanes)
+        self._continue_with(self.let(f"or {self.mask_type} {ends[-2]}, {ends[-1]}"))
         return True
 
     def _open(self, node: Target) -> tuple[str, str]:
@@ -252,11 +258,15 @@ class MaskingEmitter(CheckingEmitter):
         else:
             self.iteration(node)
 
-    def jump(self, node: Jump) -> None:
-        label, jumped = self._targets[node.target]
+    def _depart(self, node: Jump) -> None:
+        _, jumped = self._targets[node.target]
         self._pass(node.target.phis, node.args, blend=True)
+        self._set(jumped, self.let(f"or {self.mask_type} {self.mask(jumped)}, {self.mask()}"))
+
+    def jump(self, node: Jump) -> None:
         if node.target in self.analysis.divergent:
-            self._set(jumped, self.let(f"or {self.mask_type} {self.mask(jumped)}, {self.mask()}"))
+            self._depart(node)
             self.leave()
         else:
-            self.do(f"br label %{label}")
+            self._pass(node.target.phis, node.args, blend=False)
+            self.do(f"br label %{self._targets[node.target][0]}")

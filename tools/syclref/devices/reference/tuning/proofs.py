@@ -17,7 +17,7 @@ from syclref.ir.types import AtomicOperation, Query
 
 _MOST_PAIRS = 3000  # on one array
 _ORDERED = (AtomicOperation.load, AtomicOperation.store, AtomicOperation.exchange, AtomicOperation.compare_exchange)
-_GROUP_QUERIES = (Query.global_range, Query.local_range, Query.group_id, Query.group_range, Query.sub_group_range)
+_GROUP_QUERIES = (Query.global_range, Query.group_id, Query.group_range)
 
 
 class Prover:

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple, TypeAlias
 
-from syclref.devices.reference.liveness import loops_with_collectives
 from syclref.devices.reference.plan import ordering_scope
-from syclref.ir.nodes import ACCESSES, Block, Body, If, Jump, Kernel, Loop, Op, Opcode
+from syclref.ir.nodes import ACCESSES, Block, Body, If, Jump, Kernel, Loop, Node, Op, Opcode, walk
 from syclref.ir.types import memory_scope
 
 Condition: TypeAlias = tuple[Op, bool]
@@ -17,7 +16,7 @@ _MOST_CROSSINGS = 3
 class Phase(NamedTuple):
     """A way to get here from the last work-group barrier or, if that is None, from the start of the kernel.
 
-    `crossed` lists the loops with collectives that began an iteration on the way. It is None if there were many.
+    `crossed` lists the loops with such barriers that began an iteration on the way. It is None if there were many.
     """
 
     barrier: Op | None
@@ -28,6 +27,14 @@ class Phase(NamedTuple):
         return Phase(self.barrier, (*(self.crossed or ()), loop) if is_plain else None)
 
 
+def _starts_phase(node: Node) -> bool:
+    return isinstance(node, Op) and ordering_scope(node) is memory_scope.work_group
+
+
+def _rules_out(conditions: tuple[Condition, ...], value: Op, truth: bool) -> bool:
+    return bool(value.detail) != truth if value.opcode is Opcode.CONSTANT else (value, not truth) in conditions
+
+
 class Situations:
     def __init__(self, kernel: Kernel) -> None:
         self.phases: dict[Op, set[Phase]] = {}
@@ -35,9 +42,22 @@ class Situations:
         self.loops_around: dict[Op, tuple[Loop, ...]] = {}
         self.loop_of: dict[Op, Loop] = {}  # for each loop's phis
         self.next_values: defaultdict[Op, set[Op]] = defaultdict(set)  # what jumps give each phi
-        self.waiting_loops = loops_with_collectives(kernel.body)
+        self.waiting_loops = {
+            loop for loop in walk(kernel.body) if isinstance(loop, Loop) and any(map(_starts_phase, walk(loop.body)))
+        }
+        self._known_before: dict[Op, int] = {}  # for a block's phis: how many conditions hold outside it
+        self._ways: defaultdict[Op, dict[Jump, tuple[Op, tuple[Condition, ...]]]] = defaultdict(dict)
         self._arriving: defaultdict[Block | Loop, set[Phase]] = defaultdict(set)
         self._body(kernel.body, {Phase(None)}, (), ())
+
+    def implied_by(self, phi: Op, truth: bool) -> tuple[Condition, ...]:
+        """What holds if a bool that branches have set, as those of `and` and `or` do, has this value."""
+        ways = [
+            (*conditions[self._known_before[phi] :], (value, truth))
+            for value, conditions in self._ways[phi].values()
+            if not _rules_out(conditions, value, truth)
+        ]
+        return ways[0] if len(ways) == 1 else ()
 
     def may_coincide(self, one: Op, other: Op) -> bool:
         """Whether two work-items of a group can make the accesses with no barrier between them."""
@@ -64,7 +84,7 @@ class Situations:
                     self.phases[node], self.conditions[node], self.loops_around[node] = phases, conditions, loops
                 elif node.opcode is Opcode.REQUIRE:
                     conditions += ((node.args[0], True),)
-                elif node.opcode is Opcode.BARRIER and ordering_scope(node) is memory_scope.work_group:
+                elif _starts_phase(node):
                     phases = {Phase(node)}
             elif isinstance(node, If):
                 then = self._body(node.then, phases, (*conditions, (node.condition, True)), loops)
@@ -73,12 +93,15 @@ class Situations:
                     conditions += ((node.condition, bool(then)),)
                 phases = then | otherwise
             elif isinstance(node, Block):
+                self._known_before.update(dict.fromkeys(node.phis, len(conditions)))
                 self._body(node.body, phases, conditions, loops)
                 phases = self._arriving[node]
             elif isinstance(node, Jump):
                 self._arriving[node.target] = self._arriving[node.target] | phases
                 for phi, value in zip(node.target.phis, node.args, strict=True):
                     self.next_values[phi].add(value)
+                    if isinstance(node.target, Block):
+                        self._ways[phi][node] = value, conditions
                 return set()
             else:
                 self._loop(node, phases, conditions, (*loops, node))

@@ -6,29 +6,46 @@ from collections.abc import Hashable
 from math import prod
 from typing import Any
 
+import numpy as np
+
 from syclref.devices.reference import jit
 from syclref.devices.reference.code import Code, compile_variant
 from syclref.devices.reference.plan import Plan
 from syclref.devices.reference.tuning.indices import Basis, Indices
 from syclref.devices.reference.tuning.lanes import can_run_in_lockstep
+from syclref.devices.reference.tuning.latches import copy_values_leaving_loops
 from syclref.devices.reference.tuning.proofs import Prover
 from syclref.devices.reference.variant import Proof, Variant
 from syclref.devices.reference.workspace import Geometry
 from syclref.ir.clone import clone
 from syclref.ir.dead_code import remove_dead_code
 from syclref.ir.intervals import Interval
-from syclref.ir.nodes import Op
+from syclref.ir.nodes import Op, Opcode, constant, substitute, walk
 from syclref.ir.ranges import Ranges, query_bounds
 from syclref.ir.types import I64, Query
 
 _MODEST = 2**31 - 1  # Products and sums of a few such numbers cannot overflow, so they need no checks.
 _FEWEST_LANES = 4
 _MOST_PROOFS = 256
+_COUNTED_BY = {
+    Query.local_id: Query.local_range,
+    Query.sub_group_id: Query.sub_group_range,
+    Query.sub_group_local_id: Query.sub_group_max_local_range,
+}
 
 
 def _native_lanes() -> int:
     features = jit.host_features()
     return 16 if "avx512bw" in features else 8 if "avx2" in features else 4
+
+
+def _known_queries(local_range: tuple[int, ...], sub_group_size: int) -> dict[tuple[Query, int], int]:
+    known = {(Query.local_range, dimension): size for dimension, size in enumerate(local_range)}
+    known[Query.sub_group_max_local_range, 0] = sub_group_size
+    known[Query.sub_group_range, 0] = -(-prod(local_range) // sub_group_size)
+    if prod(local_range) % sub_group_size == 0:
+        known[Query.sub_group_local_range, 0] = sub_group_size
+    return known
 
 
 class _Specialisation:
@@ -37,32 +54,40 @@ class _Specialisation:
     def __init__(self, plan: Plan, local_range: tuple[int, ...] | None, modest: list[Op], largest_range: int) -> None:
         self.plan, self.local_range = plan, local_range
         self.kernel = clone(plan.kernel)
-        any_group = query_bounds(
-            self.kernel.launch._replace(max_work_group_size=prod(local_range or ())), largest_range
-        )
+        known = _known_queries(local_range, plan.sub_group_size) if local_range else {}
+        queries = [op for op in walk(self.kernel.body) if isinstance(op, Op) and op.opcode is Opcode.QUERY]
+        substitute(self.kernel.body, {op: constant(np.int64(known[op.detail])) for op in queries if op.detail in known})
+        in_general = query_bounds(self.kernel.launch, largest_range)
 
         def bounds(query: Query, dimension: int) -> Interval:
-            if local_range and query in (Query.local_id, Query.local_range):
-                size = local_range[dimension]
-                return (0, size - 1) if query is Query.local_id else (size, size)
-            if query in (Query.sub_group_local_id, Query.sub_group_max_local_range):
-                size = plan.sub_group_size
-                return (0, size - 1) if query is Query.sub_group_local_id else (size, size)
-            return any_group(query, dimension)
+            if query in _COUNTED_BY:
+                return 0, known[_COUNTED_BY[query], dimension] - 1
+            return in_general(query, dimension)
 
         self.ranges = Ranges(self.kernel, bounds, dict.fromkeys(modest, (0, _MODEST)))
         self.ranges.simplify()
         remove_dead_code(self.kernel)
+        copy_values_leaving_loops(self.kernel)
         self.prover = Prover(plan, self.kernel)
         self.allows_lockstep = can_run_in_lockstep(self.kernel)
-        self.consulted: list[int] = []  # the positions of the scalars that proofs depend on
-        self.choices: dict[Hashable, tuple[Code, Proof]] = {}
-        self.codes: dict[Variant, Code] = {}
+        self._consulted: list[int] = []  # the positions of the scalars that proofs have depended on
+        self._variants: dict[Hashable, Variant] = {}
 
-    def key(self, geometry: Geometry, scalars: tuple[Any, ...]) -> Hashable:
-        return geometry.global_range, *[scalars[position] for position in self.consulted]
+    def variant_for(self, geometry: Geometry, scalars: tuple[Any, ...], is_brief: bool) -> Variant:
+        if variant := self._variants.get(self._key(geometry, scalars)):
+            return variant
+        if is_brief and self._variants:
+            return Variant(self.kernel, True, self.local_range)
+        proof = self._prove(geometry, scalars)
+        lanes = self._lanes(geometry) if proof.lockstep and self.allows_lockstep else 1
+        variant = Variant(self.kernel, True, self.local_range, proof, lanes)
+        self._variants[self._key(geometry, scalars)] = variant
+        return variant
 
-    def prove(self, geometry: Geometry, scalars: tuple[Any, ...]) -> Proof:
+    def _key(self, geometry: Geometry, scalars: tuple[Any, ...]) -> Hashable:
+        return geometry.global_range, *[scalars[position] for position in self._consulted]
+
+    def _prove(self, geometry: Geometry, scalars: tuple[Any, ...]) -> Proof:
         arguments = dict(zip(self.plan.scalars, scalars, strict=True))
         bases = [
             Indices(self.ranges, self.prover.situations, geometry, self.plan.sub_group_size, arguments, basis)
@@ -70,17 +95,10 @@ class _Specialisation:
         ]
         proof = self.prover.prove(bases)
         consulted = {self.plan.scalars.index(scalar) for basis in bases for scalar in basis.consulted}
-        if not consulted.issubset(self.consulted) or len(self.choices) > _MOST_PROOFS:
-            self.consulted = sorted(consulted.union(self.consulted))
-            self.choices.clear()
+        if not consulted.issubset(self._consulted) or len(self._variants) > _MOST_PROOFS:
+            self._consulted = sorted(consulted.union(self._consulted))
+            self._variants.clear()
         return proof
-
-    def code(self, geometry: Geometry, proof: Proof) -> Code:
-        lanes = self._lanes(geometry) if proof.lockstep and self.allows_lockstep else 1
-        variant = Variant(self.kernel, True, self.local_range, proof, lanes)
-        if variant not in self.codes:
-            self.codes[variant] = compile_variant(self.plan, variant)
-        return self.codes[variant]
 
     def _lanes(self, geometry: Geometry) -> int:
         """A vector lies within one row of the range, and within one sub-group if sub-groups meet."""
@@ -98,21 +116,24 @@ class Tuner:
         self._plan = plan
         self._integers = [position for position, scalar in enumerate(plan.scalars) if scalar.type == I64]
         self._specialisations: dict[Hashable, _Specialisation] = {}
+        self._codes: dict[Variant, Code] = {}
 
-    def choose(self, geometry: Geometry, scalars: tuple[Any, ...], *, is_brief: bool) -> tuple[Code, Proof]:
+    def choose(
+        self, geometry: Geometry, scalars: tuple[Any, ...], *, is_brief: bool, may_compile: bool
+    ) -> tuple[Code, Proof] | None:
         """A launch that `is_brief` would take less time than a new proof."""
         modest = tuple([position for position in self._integers if 0 <= scalars[position] <= _MODEST])
         largest_range = _MODEST if max(geometry.global_range) <= _MODEST else 2**63 - 1
         key = geometry.local_range, modest, largest_range
         special = self._specialisations.get(key)
         if special is None:
+            if not may_compile:
+                return None
             arguments = [self._plan.scalars[position] for position in modest]
             special = _Specialisation(self._plan, geometry.local_range, arguments, largest_range)
             self._specialisations[key] = special
-        if choice := special.choices.get(special.key(geometry, scalars)):
-            return choice
-        if is_brief and special.choices:
-            return special.code(geometry, Proof()), Proof()
-        proof = special.prove(geometry, scalars)
-        choice = special.choices[special.key(geometry, scalars)] = special.code(geometry, proof), proof
-        return choice
+        variant = special.variant_for(geometry, scalars, is_brief)
+        code = self._codes.get(variant)
+        if code is None and may_compile:
+            code = self._codes[variant] = compile_variant(self._plan, variant)
+        return code and (code, variant.proof)

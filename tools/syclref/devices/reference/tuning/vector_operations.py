@@ -49,15 +49,15 @@ class OperatingEmitter(MaskingEmitter):
         """It is made in the entry block, where every resumption sees it."""
         if op not in self.analysis.varying:
             return super().emit_query(op)
-        query, size, vector = op.detail[0], self.plan.sub_group_size, self.vector_type(I64)
-        first = super().emit_query(op)
+        first, size = super().emit_query(op), self.plan.sub_group_size
         with self.in_entry():
             if self.query_stride(*op.detail) == 1:
                 return self.counting_from(first)
-            if query is Query.sub_group_local_range:  # Whole vectors make up the group, so no sub-group is short.
-                return self.spread(str(size), I64)
-            instruction, operand = ("lshr", size.bit_length() - 1) if query is Query.sub_group_id else ("and", size - 1)
-            return self.let(f"{instruction} {vector} {self.counting_from('%item')}, splat (i64 {operand})")
+            is_id = op.detail[0] is Query.sub_group_id
+            instruction, operand = ("lshr", size.bit_length() - 1) if is_id else ("and", size - 1)
+            return self.let(
+                f"{instruction} {self.vector_type(I64)} {self.counting_from('%item')}, splat (i64 {operand})"
+            )
 
     def emit_require(self, op: Op) -> None:
         condition = op.args[0]
