@@ -25,3 +25,17 @@ def query(q, kernel_of):
 def other_device(q):
     """A device that is not in the queue's context."""
     return next(device for name in ("python", "reference") if (device := sycl.device(name)) != q.get_device())
+
+
+@pytest.fixture
+def fault_of(q):
+    """The fault that a launch with undefined behaviour gives. Only a checking device may be given such a launch."""
+    if q.get_backend() not in (sycl.backend.reference, sycl.backend.python):
+        pytest.skip("this device does not check for undefined behaviour")
+
+    def launch(*arguments):
+        with pytest.raises(sycl.undefined_behavior) as caught:
+            q.parallel_for(*arguments).wait()
+        return caught.value
+
+    return launch

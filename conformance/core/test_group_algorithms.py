@@ -151,6 +151,7 @@ def test_vectors_and_value_classes_travel_whole(q, kind):
 
 
 @either_group
+@pytest.mark.covers("sycl_core_group_convergence.synchronises")
 def test_a_group_function_orders_memory(q, kind):
     slots = sycl.malloc_device(np.int32, 20, q)
 

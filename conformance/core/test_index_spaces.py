@@ -45,6 +45,13 @@ def test_an_array_takes_an_item_an_id_a_tuple_or_one_index_after_another(q):
 
 
 @pytest.mark.parametrize(("whole", "local"), [((128,), (32,)), ((4, 6), (2, 3)), ((2, 4, 6), (1, 2, 3))])
+@pytest.mark.covers(
+    "sycl_core_id_queries.group-range",
+    "sycl_core_id_queries.ids",
+    "sycl_core_id_queries.one-dimension",
+    "sycl_core_id_queries.linear",
+    "sycl_core_id_queries.group",
+)
 def test_an_nd_item_agrees_with_its_range(q, whole, local):
     out = sycl.malloc_shared(np.int64, (int(np.prod(whole)), 4, len(whole)), q)
     linear = sycl.malloc_shared(np.int64, (int(np.prod(whole)), 5), q)
@@ -74,6 +81,26 @@ def test_an_nd_item_agrees_with_its_range(q, whole, local):
     assert np.array_equal(linear, np.stack(expected, 1))
 
 
+@pytest.mark.covers(
+    "sycl_core_id_queries.ranges", "sycl_core_id_queries.group-range", "sycl_core_id_queries.one-dimension"
+)
+@pytest.mark.parametrize(("whole", "local"), [((128,), (32,)), ((5, 6), (1, 3)), ((4, 9, 10), (2, 3, 2))])
+def test_every_way_to_ask_for_a_range(q, whole, local):
+    out = sycl.malloc_shared(np.int64, (len(whole), 8), q)
+
+    def kernel(it):
+        group, launched = it.get_group(), it.get_nd_range()
+        if it.get_global_linear_id() == it.get_global_range().size() - 1:
+            for d in range(it.dimensions):
+                out[d][:2] = it.get_global_range(d), launched.get_global_range()[d]
+                out[d][2:5] = it.get_local_range(d), launched.get_local_range()[d], group.get_local_range(d)
+                out[d][5:] = it.get_group_range(d), it.get_group_range()[d], group.get_group_range(d)
+
+    q.parallel_for(sycl.nd_range(whole, local), kernel).wait()
+    assert np.asarray(out).tolist() == [[w] * 2 + [n] * 3 + [w // n] * 3 for w, n in zip(whole, local, strict=True)]
+
+
+@pytest.mark.covers("sycl_core_id_queries.sub-group")
 def test_the_last_sub_group_may_be_short(q):
     out = sycl.malloc_shared(np.int32, (20, 5), q)
 

@@ -33,6 +33,14 @@ def code_of(call, *arguments):
     return caught.value.code
 
 
+@pytest.mark.covers(
+    "sycl_core_specialization_constants.default",
+    "sycl_core_specialization_constants.types",
+    "sycl_core_specialization_constants.read",
+    "sycl_core_specialization_constants.last-set",
+    "sycl_core_specialization_constants.no-carry-over",
+    "sycl_core_specialization_constants.unused",
+)
 def test_constants_do_not_carry_over(q, out, reader):
     def command_group(h):
         h.set_specialization_constant(SHORT, 1)
@@ -53,6 +61,7 @@ class Line:
     intercept: np.int8
 
 
+@pytest.mark.covers("sycl_core_specialization_constants.types", "sycl_core_specialization_constants.default")
 def test_structures_as_constants(q, out):
     line = sycl.specialization_id(Line, np.int32(1), np.int8(0))
     pair = sycl.specialization_id(np.dtype([("a", np.int8), ("b", np.int32)]), 1, 2)
@@ -74,6 +83,11 @@ def test_structures_as_constants(q, out):
 
 
 @pytest.mark.parametrize("finish", [sycl.build, lambda bundle: sycl.join([sycl.link(sycl.compile(bundle))])])
+@pytest.mark.covers(
+    "sycl_core_specialization_constants.bundle-keeps",
+    "sycl_core_specialization_constants.bundle-uses",
+    "sycl_core_specialization_constants.read",
+)
 def test_constants_of_a_bundle(q, out, reader, finish):
     source = sycl.get_kernel_bundle(State.input, q.get_context(), [sycl.get_kernel_id(reader)])
     source.set_specialization_constant(WORD, 8)
@@ -86,6 +100,7 @@ def test_constants_of_a_bundle(q, out, reader, finish):
     assert list(out) == [-3, 8]
 
 
+@pytest.mark.covers("sycl_core_specialization_constants.handler-or-bundle")
 def test_a_handler_takes_constants_or_a_bundle(q, reader):
     bundle = sycl.get_kernel_bundle(reader, State.executable, q.get_context())
     for command_group in (
@@ -94,6 +109,26 @@ def test_a_handler_takes_constants_or_a_bundle(q, reader):
         lambda h: (h.set_specialization_constant(WORD, 1), h.use_kernel_bundle(bundle)),
     ):
         assert code_of(q.submit, command_group) == sycl.errc.invalid
+
+
+@pytest.mark.covers("sycl_core_specialization_constants.input-only")
+@pytest.mark.parametrize("finish", [sycl.compile, sycl.build])
+def test_the_constants_of_a_compiled_bundle_are_fixed(q, reader, finish):
+    bundle = finish(sycl.get_kernel_bundle(State.input, q.get_context(), [sycl.get_kernel_id(reader)]))
+    with pytest.raises(sycl.compile_error, match="set_specialization_constant"):
+        bundle.set_specialization_constant(WORD, 8)
+
+
+@pytest.mark.covers("sycl_core_specialization_constants.unused", "sycl_core_specialization_constants.bundle-uses")
+def test_a_bundle_that_reads_no_constant(q, out):
+    def kernel(kh: sycl.kernel_handler):
+        out[0] = 5
+
+    source = sycl.get_kernel_bundle(State.input, q.get_context(), [sycl.get_kernel_id(kernel)])
+    source.set_specialization_constant(UNREAD, 2.5)
+    built = sycl.build(source)
+    q.submit(lambda h: (h.use_kernel_bundle(built), h.single_task(kernel))).wait()
+    assert (out[0], built.contains_specialization_constants()) == (5, False)
 
 
 def test_what_a_bundle_contains(q, reader):

@@ -159,7 +159,7 @@ class kernel_bundle(HostObject):
 
     def _require_state(self, state: bundle_state, purpose: str) -> None:
         if self._state is not state:
-            raise exception(errc.invalid, f"{purpose} needs a bundle in the {state} state, not the {self._state} state")
+            raise ill_formed(f"{purpose} needs a bundle in the {state} state, not the {self._state} state")
 
     def _constants_read(self) -> set[str]:
         from syclref.api.specialization import constants_read

@@ -12,7 +12,8 @@ extension = Extension("sycl_khr_work_item_queries")
 
 def current(owner: Extension, kind: Any, dimensions: int | None) -> Any:
     """The work-item's object of a kind. Only an item may be asked for in a launch without an nd_range."""
-    if dimensions is not None and constant(dimensions) not in (1, 2, 3):
+    dimensions = constant(dimensions)
+    if dimensions is not None and dimensions not in (1, 2, 3):
         raise sycl.compile_error(f"a {kind.__name__} has 1, 2 or 3 dimensions, not {dimensions}")
     actual = launch().kind
     allowed = actual is LaunchKind.nd_range or (actual is LaunchKind.range and kind is sycl.item)
