@@ -31,7 +31,7 @@ from syclref.intrinsics import (
 )
 from syclref.ir.types import LaunchKind, address_space
 from syclref.lang.arrays import Array
-from syclref.lang.operators import value_class
+from syclref.lang.operators import Proxy, value_class
 from syclref.lang.ranges import indices_of
 from syclref.sites import calling_site
 
@@ -41,6 +41,7 @@ __all__ = [
     "KernelAttributes",
     "LaunchKind",
     "Property",
+    "Proxy",
     "call_site",
     "compile_time",
     "constant",
@@ -179,6 +180,12 @@ class Extension:
         attributes.extension_finders.append(finder)
         self._retractions.append(lambda: attributes.extension_finders.remove(finder))
         return finder
+
+    def launch_check(self, check: Callable[..., object]) -> Any:
+        """Call the decorated function at every launch, with the device, the global range and the local one or None."""
+        attributes.extension_checks.append(check)
+        self._retractions.append(lambda: attributes.extension_checks.remove(check))
+        return check
 
     def require(self, condition: Any, requirement: str, message: str, *values: Any) -> None:
         """On the host or in a kernel, a `precondition` fault unless the condition holds.

@@ -18,6 +18,8 @@ Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 
 # Each may find further attributes in a kernel that is a function object.
 extension_finders: list[Callable[[Any], KernelAttributes | None]] = []
+# Like a kernel's own `checks`, but for every launch.
+extension_checks: list[Callable[..., object]] = []
 
 
 class KernelAttributes(NamedTuple):

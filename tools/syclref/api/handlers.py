@@ -173,6 +173,8 @@ class handler(HostObject):
                 attributes |= found
             else:
                 reductions.append(argument)
+        if kernel is not arguments[-1] and attributes._replace(checks=NONE.checks) != NONE:
+            raise ill_formed("a sycl.kernel is already compiled, so its launch cannot give it attributes")
         if reductions:
             from syclref.api.reductions import reducing_steps
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
 from math import prod
 from typing import TYPE_CHECKING, Any
 
 from syclref.api import signatures
-from syclref.api.attributes import NONE, KernelAttributes, attributes_of
+from syclref.api.attributes import NONE, KernelAttributes, attributes_of, extension_checks
 from syclref.api.ordering import Command
 from syclref.api.platforms import context
 from syclref.api.programs import ENTRIES, Program, compile_for, exceeded_limit, launch_for
@@ -70,8 +70,8 @@ class KernelLaunch:
         self.kind, self.global_range, self.local_range = kind, global_range, _ = space
         self.arguments = signatures.arguments_for(kernel, kind, reducers, group._constants)
         attributes = attributes_of(kernel) if given is NONE else attributes_of(kernel) | given
-        if attributes.checks:
-            for check in attributes.checks:
+        if attributes.checks or extension_checks:
+            for check in (*extension_checks, *attributes.checks):
                 check(group._queue._device, global_range, self.local_range)
             attributes = attributes._replace(checks=NONE.checks)
         self.program, self.captured = program, captured = compile_for(
@@ -79,7 +79,7 @@ class KernelLaunch:
         )
         dynamic = _dynamic_local_bytes(group, program, captured) if program.local_memories or group._locals else 0
         if self.local_range is not None:
-            self._check_division(self.local_range)
+            _check_division(global_range, self.local_range)
         if (self.local_range, dynamic) not in program.vetted:
             self._vet(kernel, attributes, dynamic)
             program.vetted.add((self.local_range, dynamic))
@@ -93,12 +93,6 @@ class KernelLaunch:
             allocation = memory.value(captured)
             if allocation.owner is not own_context or allocation.freed_at is not None:
                 self.fault = self.fault or misuse(group, allocation, f"'{memory.name}'")
-
-    def _check_division(self, local_range: Sizes) -> None:
-        for whole, part in zip(self.global_range, local_range, strict=True):
-            if (part < 1 or whole % part) and 0 not in self.global_range:
-                message = f"the local range {local_range} does not divide the global range {self.global_range}"
-                raise exception(errc.nd_range, message)
 
     def _vet(self, kernel: Any, attributes: KernelAttributes, dynamic: int) -> None:
         program, local_range = self.program, self.local_range
@@ -155,6 +149,15 @@ class KernelLaunch:
         program = self.program
         in_python = partial(ENTRIES[self.kind], *self.arguments) if program.target._backend.runs_python else None
         program.executable.run(Invocation(command, self.captured, self.global_range, self.local_range, in_python))
+
+
+@lru_cache(maxsize=256)
+def _check_division(global_range: Sizes, local_range: Sizes) -> None:
+    for whole, part in zip(global_range, local_range, strict=True):
+        if (part < 1 or whole % part) and 0 not in global_range:
+            raise exception(
+                errc.nd_range, f"the local range {local_range} does not divide the global range {global_range}"
+            )
 
 
 def _dynamic_local_bytes(group: handler, program: Program, captured: Sequence[Any]) -> int:

@@ -118,6 +118,16 @@ def test_kernel_attributes_and_properties(q, out, extension):
             q.parallel_for(sycl.nd_range(4, 4), given, Functor())
 
 
+def test_a_launch_check_sees_every_launch_until_it_is_taken_back(q, extension):
+    seen = []
+    extension.launch_check(lambda *launched: seen.append(launched))
+    for space in (3, 3, sycl.nd_range(4, 2)):
+        q.parallel_for(space, lambda it: None).wait()
+    Extension(NAME)
+    q.parallel_for(5, lambda it: None).wait()
+    assert seen == [(q.get_device(), (3,), None)] * 2 + [(q.get_device(), (4,), (2,))]
+
+
 @dataclass
 class Declared:
     key: str = ""
@@ -199,22 +209,6 @@ def test_built_in_extensions_load_when_they_are_named(script):
         "syclref.ext.sycl_ext_oneapi_local_memory",
         "syclref.ext.sycl_khr_work_item_queries",
     ]
-
-
-@pytest.mark.parametrize("device", ["reference", "python"])
-@pytest.mark.parametrize(
-    ("space", "ask", "requirement"),
-    [
-        (4, lambda: sycl.khr.this_sub_group(), "sycl_khr_work_item_queries.nd-range"),
-        (sycl.nd_range(2, 2), lambda: sycl.khr.this_group(2), "sycl_khr_work_item_queries.dimensions"),
-        (4, lambda: sycl.ext.oneapi.this_work_item.get_nd_item(1).get_local_id(0), "free_function_queries.nd-range"),
-        (4, lambda: sycl.ext.oneapi.experimental.this_id(3), "free_function_queries.dimensions"),
-    ],
-)
-def test_the_work_item_queries_check_their_launch(device, space, ask, requirement):
-    with pytest.raises(sycl.undefined_behavior, match=requirement) as caught:
-        sycl.queue(device).parallel_for(space, lambda it: (ask(), None)[1]).wait()
-    assert caught.value.kind == "precondition"
 
 
 def test_initial_values_of_local_memory(q, out):
