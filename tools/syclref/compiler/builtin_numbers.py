@@ -27,7 +27,7 @@ def _cast(kind: NumberType, ctx: Context, value: Value = 0, /) -> Value:
     if kind.dtype.kind == "b":
         return number(truth(ctx, value), kind.weak)
     methods = ("__float__", "__index__") if kind.dtype.kind == "f" else ("__int__", "__index__")
-    return cast(ctx, as_number(ctx, value, methods), kind)
+    return cast(ctx, as_number(ctx, value, ("__number__", *methods)), kind)
 
 
 for _type, _kind in NUMBER_TYPES.items():

@@ -43,10 +43,12 @@ def text_of(ctx: Context, value: Value, spec: str = "") -> Text:
     if isinstance(value, tuple):
         items = joined((text_of(ctx, item) for item in value), ", ")
         return Text(f"({items.template}{',' * (len(value) == 1)})", items.numbers)
+    if spec and (convert := method_of(ctx, value, "__number__")) is not MISSING:
+        return text_of(ctx, ctx.call(convert), spec)
     if type(value) is Instance:
         return _text_of_instance(ctx, value)
     if isinstance(ctx.usable(value), Symbolic):
-        return literal_text(f"<{describe(value)}>")
+        ctx.fail(f"a kernel cannot turn this {describe(value)} into text")
     return literal_text(call_on_host(ctx, format, value, spec) if spec else str(value))
 
 

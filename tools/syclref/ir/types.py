@@ -136,3 +136,6 @@ class Storage:
         self.shape = shape
         self.count = prod(shape)
         self.nbytes = self.count * dtype.itemsize
+
+    def __str__(self) -> str:
+        return "memory"

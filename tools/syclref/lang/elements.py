@@ -12,7 +12,7 @@ from syclref.errors import Fault, compile_error
 from syclref.intrinsics import in_range, is_constant, on_device, require
 from syclref.ir.types import DType
 from syclref.lang.layout import NUMBERS, Aggregate
-from syclref.lang.operators import Operation, Operators, as_number, value_class
+from syclref.lang.operators import Operation, Operators, as_number, listed, value_class
 
 if TYPE_CHECKING:
     from syclref.lang.templates import Vector
@@ -120,7 +120,7 @@ class Elements(Operators, Aggregate):
         return np.array(self.scalars(), dtype)
 
     def __repr__(self) -> str:
-        return f"{self.vector_type.__name__}({', '.join(map(str, self.scalars()))})"
+        return f"{self.vector_type.__name__}({listed(self.scalars())})"
 
 
 def _in_place(operation: Operation) -> Operation:

@@ -61,6 +61,14 @@ def as_number(value: Any) -> Any:
     return value.scalar() if isinstance(value, Operators) else value
 
 
+def listed(numbers: tuple[Any, ...]) -> str:
+    """Unlike `str.join`, this can be compiled, so that a kernel can print them."""
+    text = f"{numbers[0]!s}"
+    for number in numbers[1:]:
+        text = f"{text}, {number!s}"
+    return text
+
+
 class Proxy(Operators):
     """It stands for the number that `scalar` gives, as a C++ class with a conversion operator does."""
 
@@ -70,6 +78,13 @@ class Proxy(Operators):
     def __decay__(self, classes: tuple[type, ...]) -> Any:
         """What the compiler merges where paths meet with objects of these classes."""
         return self.scalar()
+
+    def __number__(self) -> Any:
+        """What the compiler casts and formats, so that no cast goes through a double."""
+        return self.scalar()
+
+    def __format__(self, spec: str) -> str:
+        return format(self.scalar(), spec) if spec else str(self)
 
     def __bool__(self) -> bool:
         return bool(self.scalar())

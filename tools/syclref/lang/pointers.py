@@ -7,10 +7,11 @@ from enum import Enum, auto
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from syclref.errors import Fault, compile_error
 from syclref.intrinsics import is_same_memory, lies_in, require
-from syclref.ir.types import DType, address_space
+from syclref.ir.types import DType, Storage, address_space
 from syclref.lang.arrays import Array
 from syclref.lang.operators import Partial, as_number, value_class
 
@@ -21,6 +22,20 @@ class decorated(Enum):
     no = auto()
     yes = auto()
     legacy = auto()
+
+
+class _NumpyArray(Array):
+    """Private memory as the host has it."""
+
+    def __init__(self, data: NDArray[Any]) -> None:
+        super().__init__(Storage(address_space.private_space, data.dtype, data.shape), (data.size,))
+        self._elements = data.flat
+
+    def __getitem__(self, key: int) -> Any:
+        return self._elements[self.locate((key,))]
+
+    def __setitem__(self, key: int, value: Any) -> None:
+        self._elements[self.locate((key,))] = as_number(value)
 
 
 @value_class
@@ -41,6 +56,8 @@ class multi_ptr:
             self.array, self.position = source.array, source.position
         elif isinstance(source, Array):
             self.array, self.position = source.flattened(), 0
+        elif isinstance(source, np.ndarray):
+            self.array, self.position = _NumpyArray(source), 0
         else:
             raise compile_error(
                 f"a pointer is made from an array, an accessor or a pointer, not {type(source).__name__}"

@@ -11,7 +11,7 @@ import numpy as np
 
 from syclref.errors import Fault, compile_error
 from syclref.intrinsics import flat_index, in_range, require
-from syclref.lang.operators import COMPARISONS, Operation, Proxy, value_class
+from syclref.lang.operators import COMPARISONS, Operation, Proxy, as_number, listed, value_class
 
 __tracebackhide__ = True
 
@@ -49,13 +49,21 @@ class Template:
         return Dimensioned(cls, dimensions)
 
 
+def _index(value: Any) -> int:
+    """An unsigned index that has wrapped below zero counts as negative."""
+    number = as_number(value)
+    return operator.index(np.int64(number) if type(number) is np.uint64 else number)
+
+
 def indices_of(key: Any) -> tuple[int, ...]:
     """An int, a tuple, an id, an item or a range, as Python ints."""
+    if type(key) is int:
+        return (key,)
     if isinstance(key, Coordinates):
         return key.values
     if isinstance(key, (tuple, list)):
-        return tuple(operator.index(part.scalar() if isinstance(part, Proxy) else part) for part in key)
-    return (operator.index(key.scalar() if isinstance(key, Proxy) else key),)
+        return tuple(part if type(part) is int else _index(part) for part in key)
+    return (_index(key),)
 
 
 def linear(indices: tuple[int, ...], extents: tuple[int, ...]) -> int:
@@ -116,7 +124,10 @@ class Coordinates(Proxy, Template):
         return hash(self.values[0] if len(self.values) == 1 else self.values)
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({', '.join(map(str, self.values))})"
+        return f"{type(self).__name__}({listed(self.values)})"
+
+    def __str__(self) -> str:
+        return f"{self.values[0]}" if len(self.values) == 1 else self.__repr__()
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any) -> Any:
         if len(self.values) == 1:

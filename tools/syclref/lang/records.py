@@ -15,7 +15,7 @@ from syclref.ir.types import DType, cells_of
 from syclref.lang.arrays import Array, require_writable
 from syclref.lang.elements import Cells, replaced
 from syclref.lang.layout import NUMBERS, Aggregate, from_numpy
-from syclref.lang.operators import Proxy, as_number, value_class
+from syclref.lang.operators import Proxy, as_number, listed, value_class
 from syclref.lang.ranges import indices_of
 from syclref.lang.templates import vector_type_of
 
@@ -167,6 +167,9 @@ class _Compound(Aggregate):
         return len(_part_types(self.dtype))
 
     __iter__ = iterate_by_index
+
+    def __repr__(self) -> str:
+        return f"({listed(self.scalars())})"
 
     def __eq__(self, other: object) -> bool:
         return all(a == b for a, b in zip(self.scalars(), converted(self.dtype, other), strict=True))

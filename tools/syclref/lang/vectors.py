@@ -67,6 +67,10 @@ class _Component(Proxy):
 
     __call__ = scalar
 
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        """So that a NumPy cast sees the element's own type."""
+        return np.array(self.value).astype(dtype or self.value.dtype)
+
     def __repr__(self) -> str:
         return str(self.value)
 

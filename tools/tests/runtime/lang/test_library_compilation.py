@@ -80,3 +80,13 @@ def test_group_algorithms_share_a_little_local_memory(q):
     name = sycl.get_kernel_id(kernel)
     built = sycl.get_kernel_bundle(sycl.bundle_state.executable, q.get_context(), [name]).get_kernel(name)
     assert 0 < built.get_info(sycl.info.kernel_device_specific.local_static_mem_used, q.get_device()) <= 32 * 4
+
+
+@pytest.mark.parametrize("device", ["reference", "python"])
+def test_ids_and_vectors_print(device, capfd):
+    def kernel(i):
+        v = sycl.int2(300, i)
+        print(i, f"{i:03d}", sycl.id(i, 2), v, v.x, np.uint8(v.x))
+
+    sycl.queue(sycl.device(device)).parallel_for(1, kernel).wait()
+    assert capfd.readouterr().out == "0 000 id(0, 2) vec[int32, 2](300, 0) 300 44\n"

@@ -37,6 +37,7 @@ def cases(**bodies):
     column=lambda it, grid, n: grid[0, n],
     row=lambda it, grid, n: grid[n],
     column_of_a_row=lambda it, grid, n: grid[1][3 - n],
+    wrapped=lambda it, grid, n: grid[0, np.uint64(3) - np.uint64(n)],
     negative_slice=lambda it, grid, n: grid[-n:],
     past_a_slice=lambda it, grid, n: grid[1][:2][n - 2],
     past_a_pointer=lambda it, grid, n: (grid + 12)[n],

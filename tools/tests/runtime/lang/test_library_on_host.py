@@ -63,3 +63,12 @@ def test_function_objects():
 def test_bit_cast_names_the_line_of_a_mismatch():
     with pytest.raises(sycl.compile_error, match=r"test_library_on_host\.py:\d+: .*equal size"):
         sycl.bit_cast(np.uint16, np.float32(1))
+
+
+def test_a_pointer_into_a_numpy_array_is_checked():
+    v, data = sycl.int4(), np.arange(8, dtype=np.int32)
+    v.load(1, data)
+    v.store(0, data)
+    assert data.tolist() == [4, 5, 6, 7] * 2
+    with pytest.raises(sycl.undefined_behavior, match=r"memory\[8\] is out of bounds"):
+        v.load(2, data)
