@@ -265,6 +265,40 @@ def named_tuples(n):
     return span.length() * 100 + start
 
 
+@case
+def an_enum_may_change_at_run_time(n):
+    mode, total = Mode.wrap, 0
+    for position, k in enumerate(range(3, n), 1):
+        if mode is Mode.wrap and k % 2:
+            mode = Mode.clamp
+        elif mode != Mode.wrap:
+            mode, total = Mode.wrap, total + position
+    return total * 10 + mode.value
+
+
+@dataclass(order=True)
+class Scaled:
+    value: int
+    factor: dataclasses.InitVar[int] = 2
+
+    def __post_init__(self, factor):
+        self.value *= factor
+        self.__secret = factor
+
+    def secret(self):
+        return self.__secret
+
+
+@functools.cache
+def cube(x):
+    return x**3
+
+
+@case
+def the_rest_of_dataclasses(n):
+    return (Scaled(n) < Scaled(3, 3)) * 1000 + Scaled(1, factor=n).secret() * 10 + Span(1)._replace(stop=cube(n)).stop
+
+
 @pytest.mark.parametrize("function", CASES)
 def test_the_device_agrees_with_the_host(q, function):
     out = sycl.malloc_shared(np.int64, ITEMS, q)
@@ -317,3 +351,19 @@ def test_a_kernel_may_be_an_object(q):
     for raw in 5, 7:
         q.parallel_for(3, Fill(out, Fixed(raw))).wait()
         assert list(out) == [raw, raw + 1, raw + 1]
+
+
+def test_an_attribute_of_a_capture_may_come_to_hide_its_class_s(q):
+    @dataclass
+    class Settings:
+        gain = 2
+
+    out, settings = sycl.malloc_shared(np.int32, 1, q), Settings()
+
+    def kernel():
+        out[0] = settings.gain
+
+    q.single_task(kernel).wait()
+    settings.gain = 10
+    q.single_task(kernel).wait()
+    assert out[0] == 10

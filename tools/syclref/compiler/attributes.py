@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import operator
 from functools import cached_property
+from itertools import pairwise
 from types import FunctionType, MemberDescriptorType, ModuleType
 
 import numpy as np
 
-from syclref.compiler.captures import INERT, MISSING
+from syclref.compiler import flow
+from syclref.compiler.captures import INERT, MISSING, is_stable
 from syclref.compiler.constants import call_on_host
 from syclref.compiler.context import Context
 from syclref.compiler.fields import is_frozen, read_field, write_field
 from syclref.compiler.values import (
     Bound,
+    EnumChoice,
     Instance,
     MemoryChoice,
     Range,
@@ -89,7 +92,11 @@ def find_attribute(ctx: Context, owner: Value, name: str) -> Value:
     if isinstance(owner, tuple):
         if name in (fields := getattr(owner, "_fields", ())):
             return owner[fields.index(name)]
+        if fields and name == "_replace":
+            return Bound(replace_items, (owner,), {})
         return _bind(ctx, class_member(ctx, type(owner), name), owner, type(owner))
+    if type(owner) is EnumChoice:
+        return flow.for_member(ctx, owner, lambda member: get_attribute(ctx, member, name))
     if type(owner) is Range and name in ("start", "stop", "step"):
         return getattr(owner, name)
     if type(owner) is Super:
@@ -122,6 +129,10 @@ def _of_instance(ctx: Context, instance: Instance, name: str) -> Value:
     if not isinstance(member, property) and (value := read_field(ctx, instance, name, ctx.state)) is not MISSING:
         return value
     if member is not MISSING and not isinstance(member, MemberDescriptorType):
+        if not is_stable(instance.cls.__module__):
+            ctx.captures.assume_absent(instance.host, name)
+        if isinstance(member, cached_property) and instance.variables is not None:
+            ctx.fail(f"a kernel cannot cache '{name}' in an object that may change; make it a property")
         return _bind(ctx, member, instance, instance.cls)
     if name == "__class__":
         return instance.cls
@@ -159,6 +170,19 @@ def call_method_on_host(ctx: Context, owner: Value, name: str, /, *args: Value, 
 
     method.__name__ = name
     return call_on_host(ctx, method, owner, *args, **keywords)
+
+
+def replace_items(ctx: Context, named_tuple: Value, /, **changes: Value) -> Value:
+    return ctx.call(type(named_tuple), **(named_tuple._asdict() | changes))
+
+
+def mangled(ctx: Context, name: str) -> str:
+    """Within a class, `__name` stands for `_Class__name`."""
+    if not name.startswith("__") or name.endswith("__"):
+        return name
+    path = ctx.scope.function.__code__.co_qualname.split(".")
+    classes = [part for part, inner in pairwise(path) if "<locals>" not in (part, inner)]
+    return f"_{classes[-1].lstrip('_')}{name}" if classes else name
 
 
 def _of_number(ctx: Context, value: Value, name: str) -> Value:

@@ -21,7 +21,19 @@ from syclref.compiler.operators import as_index
 from syclref.compiler.primitives import primitive
 from syclref.compiler.sequences import items_of
 from syclref.compiler.text import as_value, joined, literal_text, text_of
-from syclref.compiler.values import Bound, Generator, Instance, Range, Super, Symbolic, Value, describe, python_type
+from syclref.compiler.values import (
+    Bound,
+    Enumerated,
+    Generator,
+    Instance,
+    Items,
+    Range,
+    Super,
+    Symbolic,
+    Value,
+    describe,
+    python_type,
+)
 from syclref.ir.nodes import Opcode
 from syclref.ir.types import VOID
 
@@ -30,10 +42,12 @@ for _function in np.dtype, np.iinfo, np.finfo, np.result_type, np.issubdtype, np
 primitive(attributes.call_method_on_host)(attributes.call_method_on_host)
 primitive(range)(sequences.make_range)
 primitive(operator.getitem)(sequences.get_item)
-primitive(tuple, iter)(lambda ctx, iterable=(), /: items_of(ctx, iterable))
+primitive(tuple)(lambda ctx, iterable=(), /: items_of(ctx, iterable))
+primitive(iter)(lambda ctx, iterable, /: Items(items_of(ctx, iterable)))
 primitive(slice)(lambda _, *bounds: slice(*bounds))
 primitive(type)(lambda ctx, value, /: python_type(ctx.usable(value)))
 primitive(dataclasses.replace)(construction.replace)
+primitive(attributes.replace_items)(attributes.replace_items)
 primitive(copy.copy)(construction.shallow_copy)
 primitive(object.__new__)(construction.blank_instance)
 primitive(object.__setattr__)(write_field)
@@ -67,7 +81,7 @@ def _length_of_range(start: int, stop: int, step: int) -> int:
 def _reversed(ctx: Context, sequence: Value, /) -> Value:
     if type(sequence) is Range:
         return ctx.call(_reversed_range, sequence)
-    return items_of(ctx, sequence)[::-1]
+    return Items(items_of(ctx, sequence)[::-1])
 
 
 def _reversed_range(span: range) -> range:
@@ -76,7 +90,7 @@ def _reversed_range(span: range) -> range:
 
 @primitive(enumerate)
 def _enumerate(ctx: Context, iterable: Value, start: Value = 0) -> Value:
-    return tuple((ctx.call(operator.add, start, index), item) for index, item in enumerate(items_of(ctx, iterable)))
+    return Enumerated(iterable, as_index(ctx, start))
 
 
 @primitive(zip)
@@ -84,12 +98,12 @@ def _zip(ctx: Context, *iterables: Value, strict: bool = False) -> Value:
     columns = [items_of(ctx, iterable) for iterable in iterables]
     if strict and len(set(map(len, columns))) > 1:
         ctx.fail(f"zip was given sequences of lengths {', '.join(str(len(column)) for column in columns)}")
-    return tuple(zip(*columns, strict=False))
+    return Items(zip(*columns, strict=False))
 
 
 @primitive(map)
 def _map(ctx: Context, function: Value, /, *iterables: Value) -> Value:
-    return tuple(ctx.call(function, *row) for row in _zip(ctx, *iterables))
+    return Items(ctx.call(function, *row) for row in _zip(ctx, *iterables))
 
 
 @primitive(functools.reduce)

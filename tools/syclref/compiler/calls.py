@@ -17,10 +17,11 @@ from syclref.compiler.context import Context
 from syclref.compiler.inlining import inline_closure, inline_function
 from syclref.compiler.primitives import PRIMITIVES
 from syclref.compiler.sequences import items_of
-from syclref.compiler.values import Bound, Closure, Generator, Symbolic, Value, describe
+from syclref.compiler.values import Bound, Closure, Enumerated, Generator, Items, Symbolic, Value, describe
 from syclref.intrinsics import COMPILE_TIME, OVERLOADS
 
 _NOT_KERNEL_LANGUAGE = sys.stdlib_module_names | {"numpy"}
+_LAZY = frozenset({Generator, Enumerated, Items})
 
 
 def call(ctx: Context, callee: Value, args: tuple[Value, ...], keywords: dict[str, Value]) -> Value:
@@ -28,8 +29,8 @@ def call(ctx: Context, callee: Value, args: tuple[Value, ...], keywords: dict[st
         return call(ctx, callee.function, callee.args + args, callee.keywords | keywords)
     if callable(callee) and callee in PRIMITIVES:
         return _call_primitive(ctx, callee, args, keywords)
-    if Generator in map(type, args):  # Only a primitive is sure to consume one once, and at once.
-        args = tuple([items_of(ctx, each) if type(each) is Generator else each for each in args])
+    if not _LAZY.isdisjoint(map(type, args)):  # Only a primitive is sure to consume one once, and at once.
+        args = tuple([items_of(ctx, each) if type(each) in _LAZY else each for each in args])
     if type(callee) is Closure:
         return inline_closure(ctx, callee, args, keywords)
     if (method := method_of(ctx, callee, "__call__")) is not MISSING:
@@ -40,6 +41,8 @@ def call(ctx: Context, callee: Value, args: tuple[Value, ...], keywords: dict[st
         return call_on_host(ctx, callee, *args, **keywords)
     if callee in OVERLOADS:
         return call(ctx, ctx.captures.trusted(OVERLOADS[callee]), args, keywords)
+    if hasattr(callee, "cache_info"):  # functools.cache
+        return call(ctx, callee.__wrapped__, args, keywords)
     if type(callee) is GenericAlias:
         return call(ctx, callee.__origin__, args, keywords)
     if (getattr(callee, "__module__", None) or "").partition(".")[0] not in _NOT_KERNEL_LANGUAGE:

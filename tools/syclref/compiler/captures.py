@@ -133,8 +133,9 @@ class Captures:
 
     def assume_absent(self, host: object, name: str) -> None:
         """Compile for a captured object that has no attribute of this name."""
-        if (slot := self._slots.get(id(host))) is not None:
-            self._guard(slot, _itself, lambda other, _: name not in getattr(other, "__dict__", ()))
+        if (slot := self._slots.get(id(host))) is not None and ("absent", slot, name) not in self._read:
+            guard = self._guard(slot, _itself, lambda other, _: name not in getattr(other, "__dict__", ()))
+            self._read["absent", slot, name] = guard
 
     def keep_apart(self, first: object, second: object) -> None:
         """Compile for two captures that are not the same object."""

@@ -25,10 +25,12 @@ def construct_dataclass(ctx: Context, cls: type, args: Sequence[Value], keywords
     if initialise is not MISSING and not is_generated(initialise.function):
         ctx.call(initialise, *args, **keywords)
     else:
-        for name, value in _initial_fields(ctx, instance.cls, args, keywords).items():
-            write_field(ctx, instance, name, value)
+        values = _initial_values(ctx, instance.cls, args, keywords)
+        for field in dataclasses.fields(instance.cls):
+            if field.name in values:
+                write_field(ctx, instance, field.name, values.pop(field.name))
         if (finish := method_of(ctx, instance, "__post_init__")) is not MISSING:
-            ctx.call(finish)
+            ctx.call(finish, *values.values())  # What is left are the InitVars.
     return _sealed(ctx, instance)
 
 
@@ -77,19 +79,26 @@ def _sealed(ctx: Context, instance: Instance) -> Instance:
     return instance
 
 
-def _initial_fields(ctx: Context, cls: type, args: Sequence[Value], keywords: dict[str, Value]) -> dict[str, Value]:
-    fields = dataclasses.fields(cls)
-    positional = [field.name for field in fields if field.init and not field.kw_only]
-    values = _by_name(ctx, cls, positional, [field.name for field in fields if field.init], args, keywords)
-    for field in fields:
-        if field.name in values:
+def _initial_values(ctx: Context, cls: Any, args: Sequence[Value], keywords: dict[str, Value]) -> dict[str, Value]:
+    """For each field and InitVar, in their order."""
+    names = positional = ()
+    if is_generated(cls.__init__):
+        code = cls.__init__.__code__
+        names = code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount]
+        positional = names[: code.co_argcount - 1]
+    given = _by_name(ctx, cls, positional, names, args, keywords)
+    values = {}
+    for name, field in cls.__dataclass_fields__.items():
+        if name in given:
+            values[name] = given[name]
+        elif name not in names and field not in dataclasses.fields(cls):  # a ClassVar
             continue
-        if field.default is not dataclasses.MISSING:
-            values[field.name] = ctx.captures.trusted(field.default)
+        elif field.default is not dataclasses.MISSING:
+            values[name] = ctx.captures.trusted(field.default)
         elif field.default_factory is not dataclasses.MISSING:
-            values[field.name] = ctx.call(field.default_factory)
-        elif field.init:
-            ctx.fail(f"{cls.__name__} is missing its argument '{field.name}'")
+            values[name] = ctx.call(field.default_factory)
+        elif name in names:
+            ctx.fail(f"{cls.__name__} is missing its argument '{name}'")
     return values
 
 

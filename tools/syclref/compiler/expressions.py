@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from syclref.compiler import arithmetic, comparisons, flow, operators
-from syclref.compiler.attributes import get_attribute
+from syclref.compiler.attributes import get_attribute, mangled
 from syclref.compiler.calls import call
 from syclref.compiler.constants import host_object
 from syclref.compiler.context import Context
@@ -123,10 +123,11 @@ def _compare_from(ctx: Context, node: ast.Compare, index: int, left: Value) -> V
     if kind in _COMPARISONS:
         result = operators.compare(ctx, _COMPARISONS[kind], left, right := ctx.evaluate(operand))
     elif kind is ast.Is or kind is ast.IsNot:
-        result = operators.is_same(ctx, left, right := ctx.evaluate(operand)) == (kind is ast.Is)
+        result = operators.is_same(ctx, left, right := ctx.evaluate(operand))
     else:
-        found = operators.contains(ctx, right := argument(ctx, operand), left)
-        result = found if kind is ast.In else operators.logical_not(ctx, found)
+        result = operators.contains(ctx, right := argument(ctx, operand), left)
+    if kind is ast.IsNot or kind is ast.NotIn:
+        result = operators.logical_not(ctx, result)
     if index + 1 == len(node.ops):
         return result
     rest = partial(_compare_from, ctx, node, index + 1, right)
@@ -175,7 +176,7 @@ def _formatted(ctx: Context, node: ast.FormattedValue) -> Value:
 
 
 HANDLERS: dict[type, Callable[[Context, Any], Value]] = {
-    ast.Attribute: lambda ctx, node: get_attribute(ctx, ctx.evaluate(node.value), node.attr),
+    ast.Attribute: lambda ctx, node: get_attribute(ctx, ctx.evaluate(node.value), mangled(ctx, node.attr)),
     ast.BinOp: _binary,
     ast.BoolOp: _bool_op,
     ast.Call: _call,

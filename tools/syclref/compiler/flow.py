@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterable
+from functools import partial
 
+from syclref.compiler.comparisons import LT, compare_numbers
 from syclref.compiler.context import Context, Edge, Jumped
+from syclref.compiler.conversions import as_op
 from syclref.compiler.joins import Join
-from syclref.compiler.values import Scalar, State, Value, Variable, number_type
+from syclref.compiler.values import EnumChoice, Scalar, State, Value, Variable, number_type
 from syclref.ir.nodes import EFFECTS, Block, Body, If, Jump, Loop, Op, Opcode
 
 # A branch whose arms only compute this much becomes a select.
@@ -83,6 +86,24 @@ def branch(ctx: Context, condition: Op, then: Callable[[], Value], otherwise: Ca
     else:
         outer.append(node)
     return join.value
+
+
+def choose(ctx: Context, index: Value, arms: list[Callable[[], Value]], first: int = 0) -> Value:
+    """Compile the arm at an index that is in range, by halving."""
+    if len(arms) == 1:
+        return arms[0]()
+    half = len(arms) // 2
+    return branch(
+        ctx,
+        as_op(ctx, compare_numbers(ctx, LT, index, first + half)),
+        lambda: choose(ctx, index, arms[:half], first),
+        lambda: choose(ctx, index, arms[half:], first + half),
+    )
+
+
+def for_member(ctx: Context, choice: EnumChoice, compile_part: Callable[[Value], Value]) -> Value:
+    """Compile something for each member that the choice may be."""
+    return choose(ctx, choice.chosen, [partial(compile_part, member) for member in choice.members])
 
 
 def nothing() -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Hashable
 from contextlib import suppress
+from enum import Enum, Flag
 from typing import Any, TypeVar
 
 from syclref.compiler.captures import MISSING
@@ -12,6 +13,7 @@ from syclref.compiler.context import Context, Edge
 from syclref.compiler.conversions import common_type, convert
 from syclref.compiler.fields import field_names, is_frozen, read_field
 from syclref.compiler.values import (
+    EnumChoice,
     Instance,
     MaybeBound,
     MemoryChoice,
@@ -23,6 +25,7 @@ from syclref.compiler.values import (
     Variable,
     describe,
     number_type,
+    python_type,
     rebuilt,
     same_constant,
 )
@@ -112,6 +115,10 @@ class Join:
             values = [self._as_index(edge, value) for edge, value in zip(self._edges, values, strict=True)]
         if all(number_type(value) for value in values):
             return self._merge_numbers(values)
+        if _are_members_of_one_enum(values):
+            members = tuple(python_type(first))  # type: ignore[arg-type, var-annotated]
+            indices = [value.chosen if type(value) is EnumChoice else members.index(value) for value in values]
+            return EnumChoice(members, self._merge(indices, name))
         if all(type(value) is type(first) for value in values):
             if isinstance(first, tuple) and all(len(value) == len(first) for value in values):
                 return rebuilt(first, [self._merge(list(items), name) for items in zip(*values, strict=True)])
@@ -221,3 +228,8 @@ class Join:
         if numbers == tuple(range(len(numbers))):
             return choice.chosen
         return self._on(edge, self._ctx.call, operator.getitem, numbers, choice.chosen)
+
+
+def _are_members_of_one_enum(values: list[Value]) -> bool:
+    cls = python_type(values[0])
+    return issubclass(cls, Enum) and not issubclass(cls, Flag) and all(python_type(each) is cls for each in values)

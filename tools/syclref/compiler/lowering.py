@@ -12,10 +12,10 @@ from syclref import intrinsics
 from syclref.compiler.constants import host_object, known
 from syclref.compiler.context import Context
 from syclref.compiler.conversions import as_op, convert
+from syclref.compiler.flow import choose
 from syclref.compiler.names import UNNAMED
 from syclref.compiler.operators import as_index, truth
 from syclref.compiler.primitives import as_number, primitive
-from syclref.compiler.sequences import choose
 from syclref.compiler.text import formatted, literal_text
 from syclref.compiler.values import MemoryChoice, NumberType, Scalar, Value, describe, number
 from syclref.errors import Fault

@@ -7,7 +7,7 @@ from syclref.compiler.context import Context, Restart
 from syclref.compiler.conversions import as_op
 from syclref.compiler.fields import field_names, read_field
 from syclref.compiler.source import assigned_names
-from syclref.compiler.values import Instance, MaybeBound, MemoryChoice, Scope, Value, Variable
+from syclref.compiler.values import Enumerated, Instance, Items, MaybeBound, MemoryChoice, Scope, Value, Variable
 from syclref.errors import Fault
 from syclref.ir.types import address_space
 from syclref.sites import is_own_file
@@ -25,6 +25,8 @@ def variable_in(ctx: Context, scope: Scope, name: str) -> Variable:
 
 
 def assign_name(ctx: Context, scope: Scope, name: str, value: Value) -> None:
+    if type(value) in (Items, Enumerated) and not is_own_file(scope.file):
+        ctx.fail(f"'{name}' cannot hold an iterator; loop over it at once, or make a tuple of it")
     ctx.state[variable_in(ctx, scope, name)] = value
     if type(value) is Instance and value.host is None and not is_own_file(scope.file):
         _name_memory(ctx, value, name)

@@ -11,13 +11,14 @@ from syclref.compiler import arithmetic, flow
 from syclref.compiler.arithmetic import Operator
 from syclref.compiler.attributes import get_attribute, method_of
 from syclref.compiler.captures import MISSING
-from syclref.compiler.comparisons import EQ, NE, Comparison, compare_numbers
+from syclref.compiler.comparisons import COMPARISONS, EQ, NE, Comparison, compare_numbers
 from syclref.compiler.constants import call_on_host, known
 from syclref.compiler.context import Context
 from syclref.compiler.conversions import FALSE, TRUE, cast, is_nonzero, negated
 from syclref.compiler.source import is_generated
 from syclref.compiler.values import (
     WEAK_INT,
+    EnumChoice,
     Instance,
     Keywords,
     MemoryChoice,
@@ -33,6 +34,7 @@ from syclref.ir.nodes import Op
 from syclref.ir.types import I64
 
 _UNARY_SYMBOLS = {"neg": "-", "pos": "+", "invert": "~"}
+_COMPARISONS = {comparison.method: comparison for comparison in COMPARISONS}
 
 
 def truth(ctx: Context, value: Value) -> Op:
@@ -40,6 +42,8 @@ def truth(ctx: Context, value: Value) -> Op:
         return TRUE if value else FALSE
     if type(value) is Scalar:
         return is_nonzero(ctx, value.op)
+    if type(value) is EnumChoice:
+        return truth(ctx, flow.for_member(ctx, value, bool))
     for name in "__bool__", "__len__":
         if (method := method_of(ctx, value, name)) is not MISSING:
             return truth(ctx, ctx.call(method))
@@ -94,8 +98,8 @@ def _first_implemented(ctx: Context, attempts: Sequence[tuple[Value, str, Value]
         method = method_of(ctx, receiver, name)
         if method is MISSING:
             continue
-        if name == "__eq__" and is_generated(method.function):
-            result = _equal_fields(ctx, receiver, other)
+        if name in _COMPARISONS and is_generated(method.function):
+            result = _compare_fields(ctx, _COMPARISONS[name], receiver, other)
         else:
             result = ctx.call(method, other)
         if result is not NotImplemented:
@@ -132,6 +136,10 @@ def compare(ctx: Context, comparison: Comparison, left: Value, right: Value) -> 
         return comparison.function(left, right)
     if number_type(left) and number_type(right):
         return compare_numbers(ctx, comparison, left, right)
+    if type(left) is EnumChoice:
+        return flow.for_member(ctx, left, lambda member: compare(ctx, comparison, member, right))
+    if type(right) is EnumChoice:
+        return flow.for_member(ctx, right, lambda member: compare(ctx, comparison, left, member))
     result = _first_implemented(ctx, [(left, comparison.method, right), (right, comparison.reflected, left)])
     if result is not NotImplemented:
         return result
@@ -162,19 +170,23 @@ def _compare_tuples(ctx: Context, comparison: Comparison, left: Sequence[Value],
     )
 
 
-def _equal_fields(ctx: Context, left: Instance, right: Value) -> Value:
+def _compare_fields(ctx: Context, comparison: Comparison, left: Instance, right: Value) -> Value:
     if python_type(right) is not left.cls:
         return NotImplemented
     names = [field.name for field in dataclasses.fields(left.cls) if field.compare]
-    return _compare_tuples(ctx, EQ, *([get_attribute(ctx, each, name) for name in names] for each in (left, right)))
+    return _compare_tuples(
+        ctx, comparison, *([get_attribute(ctx, each, name) for name in names] for each in (left, right))
+    )
 
 
-def is_same(ctx: Context, left: Value, right: Value) -> bool:
-    """`is`, which is always settled when compiling."""
+def is_same(ctx: Context, left: Value, right: Value) -> Value:
+    """`is`, which is settled when compiling for all but enums."""
     if ctx.usable(left) is ctx.usable(right):
         return True
     if right is None or python_type(left) is not python_type(right):
         return False
+    if EnumChoice in (type(left), type(right)):
+        return compare(ctx, EQ, left, right)
     if type(left) is Instance:
         if left.stand_ins or right.stand_ins or left.origins != (left,) or right.origins != (right,):
             ctx.fail(f"which {describe(left)} this is depends on the path taken, so 'is' cannot be compiled")

@@ -14,8 +14,10 @@ from syclref.compiler.comparisons import EQ, GT, LT, compare_numbers
 from syclref.compiler.constants import call_on_host, host_object, known
 from syclref.compiler.context import Context
 from syclref.compiler.conversions import as_op, literal
+from syclref.compiler.flow import choose
 from syclref.compiler.operators import as_index, truth
 from syclref.compiler.values import (
+    Enumerated,
     Generator,
     Range,
     Scalar,
@@ -75,19 +77,6 @@ def _is_mixed(item: Value) -> bool:
     return type(item) is Unusable or (isinstance(item, tuple) and any(map(_is_mixed, item)))
 
 
-def choose(ctx: Context, index: Value, arms: list[Callable[[], Value]], first: int = 0) -> Value:
-    """Compile the arm at an index that is in range, by halving."""
-    if len(arms) == 1:
-        return arms[0]()
-    half = len(arms) // 2
-    return flow.branch(
-        ctx,
-        truth(ctx, compare_numbers(ctx, LT, index, first + half)),
-        lambda: choose(ctx, index, arms[:half], first),
-        lambda: choose(ctx, index, arms[half:], first + half),
-    )
-
-
 def items_of(ctx: Context, iterable: Value) -> tuple[Value, ...]:
     """All the items, whose number must be known when compiling."""
     if type(iterable) is tuple:
@@ -98,6 +87,9 @@ def items_of(ctx: Context, iterable: Value) -> tuple[Value, ...]:
         return items_of(ctx, ctx.call(method))
     if isinstance(iterable, tuple):
         return tuple(iterable)
+    if type(iterable) is Enumerated:
+        numbered = enumerate(items_of(ctx, iterable.iterable))
+        return tuple((arithmetic.binary(ctx, arithmetic.ADD, iterable.start, index), item) for index, item in numbered)
     if type(iterable) is Generator:
         return _generated_items(ctx, iterable)
     if type(iterable) is Range:
@@ -118,6 +110,9 @@ def for_each(
     if type(iterable) is Generator:
         _in_scope_of(ctx, iterable, lambda: _for_each_generated(ctx, iterable, 0, visit, assigned))
         return
+    if type(iterable) is Enumerated:
+        _for_each_numbered(ctx, iterable, visit, node, assigned)
+        return
     if type(iterable) is range:
         iterable = Range(iterable.start, iterable.stop, iterable.step)
     if node not in ctx.hints.unrolled:
@@ -131,6 +126,21 @@ def for_each(
     for item in items_of(ctx, iterable):
         end = Block([], [])
         flow.block(ctx, end, partial(visit, item, end))
+
+
+def _for_each_numbered(
+    ctx: Context, numbered: Enumerated, visit: Visit, node: ast.AST | None, assigned: Iterable[Variable]
+) -> None:
+    counter = Variable("the count")
+    ctx.state[counter] = numbered.start
+
+    def visit_with_count(item: Value, step: Block | Loop) -> None:
+        count = ctx.state[counter]
+        ctx.state[counter] = arithmetic.binary(ctx, arithmetic.ADD, count, 1)
+        visit((count, item), step)
+
+    for_each(ctx, numbered.iterable, visit_with_count, node, [counter, *assigned])
+    del ctx.state[counter]
 
 
 def _is_indexed(ctx: Context, iterable: Value) -> bool:

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from syclref.compiler import flow
-from syclref.compiler.attributes import get_attribute, set_attribute
+from syclref.compiler.attributes import get_attribute, mangled, set_attribute
 from syclref.compiler.context import Context
 from syclref.compiler.conversions import FALSE, TRUE
 from syclref.compiler.expressions import BINARY_OPERATORS, argument, closure, condition
@@ -30,7 +30,7 @@ def assign(ctx: Context, target: ast.expr, value: Value) -> None:
         case ast.Subscript(container, index):
             set_item(ctx, ctx.evaluate(container), ctx.evaluate(index), value)
         case ast.Attribute(owner, name):
-            set_attribute(ctx, ctx.evaluate(owner), name, value)
+            set_attribute(ctx, ctx.evaluate(owner), mangled(ctx, name), value)
         case ast.Tuple(targets) | ast.List(targets):
             for each, item in zip(targets, _unpack(ctx, targets, items_of(ctx, value)), strict=True):
                 assign(ctx, each.value if isinstance(each, ast.Starred) else each, item)
@@ -69,8 +69,8 @@ def _augmented_assign(ctx: Context, node: ast.AugAssign) -> None:
         container, index = ctx.evaluate(target.value), ctx.evaluate(target.slice)
         set_item(ctx, container, index, updated(get_item(ctx, container, index)))
     else:
-        owner = ctx.evaluate(target.value)
-        set_attribute(ctx, owner, target.attr, updated(get_attribute(ctx, owner, target.attr)))
+        owner, name = ctx.evaluate(target.value), mangled(ctx, target.attr)
+        set_attribute(ctx, owner, name, updated(get_attribute(ctx, owner, name)))
 
 
 def _define(ctx: Context, node: ast.FunctionDef) -> None:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ast
 from dataclasses import dataclass
+from enum import Enum
 from functools import cache
 from types import FunctionType
 from typing import Any, NamedTuple, TypeAlias
@@ -157,6 +158,26 @@ class Generator(Symbolic):
 
 
 @dataclass(slots=True, eq=False, repr=False)
+class Enumerated(Symbolic):
+    iterable: Value
+    start: Value
+
+
+class Items(tuple[Value, ...]):
+    """What zip and its like give. Under CPython it can be consumed only once, so no variable may hold it."""
+
+    __slots__ = ()
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class EnumChoice(Symbolic):
+    """The member at index `chosen`."""
+
+    members: tuple[Enum, ...]
+    chosen: Value
+
+
+@dataclass(slots=True, eq=False, repr=False)
 class Text(Symbolic):
     """A string with run-time numbers in it, as a str.format template."""
 
@@ -211,6 +232,8 @@ def python_type(value: Value) -> type:
     """What `type(value)` is under CPython."""
     if type(value) is Scalar:
         return value.type.python_type
+    if type(value) is EnumChoice:
+        return type(value.members[0])
     return value.cls if type(value) is Instance else _HOST_TYPES.get(type(value), type(value))
 
 

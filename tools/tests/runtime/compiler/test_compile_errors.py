@@ -36,6 +36,7 @@ CASES = {
     "import os  #": "move it out of the kernel",
     "global out  #": "read-only copy",
     "x = (k for k in range(3))  #": "has no generators",
+    "x = zip((1,), (2,))  #": "cannot hold an iterator",
     "out[0] = 1j  #": "no complex numbers",
     "out[0] = host[0]  #": "cannot capture 'host', of type ndarray: it is host memory",
     "out[0] = items[0]  #": "cannot capture 'items', of type list",
