@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
 from typing import NamedTuple
 
 from syclref.api import catalog, platforms, scheduler
@@ -18,8 +20,10 @@ __all__ = [
     "Availability",
     "DeviceDescription",
     "DeviceUnavailable",
+    "builtin_sources",
     "describe",
     "expand",
+    "is_declared",
     "known_aspects",
     "known_extensions",
     "poisoned",
@@ -80,6 +84,20 @@ def known_aspects() -> frozenset[str]:
 
 def known_extensions() -> frozenset[str]:
     return frozenset((*catalog.builtin_extensions(), *catalog.declared))
+
+
+def is_declared(extension: str) -> bool:
+    """Whether a module that has been imported has made an `Extension` of this name."""
+    return extension in catalog.declared
+
+
+def builtin_sources(extension: str) -> list[Path]:
+    """The files of a built-in extension, or none if there is no such. It is not imported."""
+    spec = find_spec(f"syclref.ext.{extension}") if extension in catalog.builtin_extensions() else None
+    if spec is None or spec.origin is None:
+        return []
+    origin = Path(spec.origin)
+    return sorted(origin.parent.rglob("*.py")) if spec.submodule_search_locations else [origin]
 
 
 def preload(name: str) -> None:

@@ -11,13 +11,13 @@ class UsageError(Exception):
     """The job could not be done. The command line shows the message alone, and exits with status 2."""
 
 
-def suggestion(name: str, known: Collection[str]) -> str:
+def suggestion(name: str, known: Collection[str], closeness: float = 0.8) -> str:
     """`; did you mean ...?`, to end a message with, or nothing."""
     if len(known) > _MOST_COMPARED:
         return ""
     # A slip changes the length little and leaves one end alone. This spares difflib nearly all of its work.
     alike = [each for each in known if abs(len(each) - len(name)) <= 3 and _share_an_end(each, name)]
-    near = get_close_matches(name[:200], alike, 1, 0.8) if alike else []
+    near = get_close_matches(name[:200], alike, 1, closeness) if alike else []
     return f"; did you mean `{near[0]}`?" if near else ""
 
 

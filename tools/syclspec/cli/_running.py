@@ -1,7 +1,7 @@
 """The arguments that `run` and `check` share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from syclspec.cli._parameters import Argument, Option
 
@@ -14,8 +14,9 @@ DeviceNames = Annotated[
         "--device", "-d", metavar="NAME", help="May be repeated. Default: reference, and cxx if there is a compiler."
     ),
 ]
-Jobs = Annotated[int, Option("--jobs", "-j", min=1, metavar="N", help="Run in N processes.")]
+Jobs = Annotated[int | None, Option("--jobs", "-j", min=1, metavar="N", help="Run in N processes.")]
 Timeout = Annotated[float | None, Option(metavar="SECONDS", help="The limit for each example. Default: 60.")]
 Record = Annotated[bool, Option("--record", help="Write results to conformance/results, not build/results.")]
 JunitXml = Annotated[Path | None, Option(metavar="FILE", help="Write a JUnit XML report too.")]
+Style = Annotated[Literal["text", "github"], Option("--format", help="github adds annotations for GitHub Actions.")]
 Root = Annotated[Path | None, Option(metavar="DIR", help="The project's folder, which includes may not leave.")]

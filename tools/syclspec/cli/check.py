@@ -3,17 +3,18 @@
 import os
 from pathlib import Path
 
-from syclspec.cli._running import DeviceNames, Jobs, JunitXml, Paths, Record, Root, Timeout
+from syclspec.cli._running import DeviceNames, Jobs, JunitXml, Paths, Record, Root, Style, Timeout
 from syclspec.errors import UsageError
 
 
 def check(
     paths: Paths = None,
     devices: DeviceNames = None,
-    jobs: Jobs = 1,
+    jobs: Jobs = None,
     timeout: Timeout = None,
     record: Record = False,
     junit_xml: JunitXml = None,
+    style: Style = "text",
     root: Root = None,
 ) -> None:
     """Lint, run the examples and conformance tests, and build the site in build/site."""
@@ -25,8 +26,17 @@ def check(
     paths = paths or [Path()]
     documents = [path for path in paths if path.is_dir() or path.suffix not in TEST_SUFFIXES]
     findings = lint(documents, root)
-    print(f"{WRITERS['text'](findings)}lint: {len(findings) or 'no'} finding{'s' * (len(findings) != 1)}", flush=True)
-    ending = run(paths, devices or (), root=root, jobs=jobs, timeout=timeout, record=record, junit_xml=junit_xml)
+    print(f"{WRITERS[style](findings)}lint: {len(findings) or 'no'} finding{'s' * (len(findings) != 1)}", flush=True)
+    ending = run(
+        paths,
+        devices or (),
+        root=root,
+        jobs=jobs,
+        timeout=timeout,
+        record=record,
+        junit_xml=junit_xml,
+        annotate=style == "github",
+    )
     if ending is Ending.COULD_NOT_RUN:
         raise SystemExit(ending)
     if ending is Ending.NOTHING_TO_RUN:

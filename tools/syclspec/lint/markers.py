@@ -1,17 +1,16 @@
 """Reads which requirements the conformance tests say they cover, without running them."""
 
 import ast
-import re
 import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from syclspec.layout import CONFORMANCE
 from syclspec.model import Position
 from syclspec.readers.discovery import files_under
+from syclspec.readers.markers import comment_markers
 from syclspec.readers.source import Refused, read_source
-
-_COMMENT = re.compile(r"^\s*// *covers:(.*)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +27,7 @@ class Marker:
 
 
 def find_markers(root: Path) -> Iterator[Marker]:
-    for path in files_under(root / "conformance"):
+    for path in files_under(root / CONFORMANCE):
         find = {".py": _in_python, ".cpp": _in_cpp}.get(path.suffix)
         try:
             if find and "covers" in (text := read_source(path, root)):
@@ -38,9 +37,9 @@ def find_markers(root: Path) -> Iterator[Marker]:
 
 
 def _in_cpp(path: Path, text: str) -> Iterator[Marker]:
-    for number, line in enumerate(text.split("\n"), 1):
-        if match := _COMMENT.match(line):
-            yield from (Marker(Position(path, number), name) for name in match[1].replace(",", " ").split())
+    for marker in comment_markers(text):
+        if marker.key == "covers":
+            yield from (Marker(Position(path, marker.line), name) for name in marker.names)
 
 
 def _in_python(path: Path, text: str) -> Iterator[Marker]:

@@ -34,8 +34,8 @@ def as_json(findings: Sequence[Finding]) -> str:
 
 def as_github(findings: Sequence[Finding]) -> str:
     return "".join(
-        f"::{each.severity} file={_in_checkout(each).translate(_IN_PROPERTY)},line={each.line},title={each.rule}"
-        f"::{each.message.translate(_IN_COMMAND)}\n"
+        f"::{each.severity} file={_in_checkout(each).translate(_IN_PROPERTY)},line={each.line},"
+        f"title={each.rule.translate(_IN_PROPERTY)}::{each.message.translate(_IN_COMMAND)}\n"
         for each in findings
     )
 

@@ -2,12 +2,23 @@
 
 from syclspec.results.fingerprints import Fingerprints, prototype_of
 from syclspec.results.matrix import Check, Matrix, Verdict
-from syclspec.results.records import Device, DeviceResults, Language, Outcome, Result, example_id, merge, relative
+from syclspec.results.records import (
+    SYNOPSIS,
+    Device,
+    DeviceResults,
+    Language,
+    Outcome,
+    Result,
+    example_id,
+    merge,
+    relative,
+)
 from syclspec.results.storage import COMMITTED, LOCAL, load, load_project, record, results_files, save
 
 __all__ = [
     "COMMITTED",
     "LOCAL",
+    "SYNOPSIS",
     "Check",
     "Device",
     "DeviceResults",

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
+from syclspec.cxx import declarations
 from syclspec.model import Document, Example
 from syclspec.results.records import Language
 
@@ -38,6 +39,10 @@ class Fingerprints:
         options = sorted((key, value) for key, value in code.options if key in ("args", "output", "mode"))
         files = (prototype_of(document.path, language), *_used(code.text, document.path.parent, language))
         return digest(code.text, options, example.requires, self._of_files(files, language))
+
+    def synopsis(self, document: Document) -> str:
+        names = sorted({each.path for each in declarations(document)})
+        return digest(names, self._of_files((prototype_of(document.path, Language.PYTHON),), Language.PYTHON))
 
     def test(self, path: str, specs: tuple[str, ...]) -> str:
         """The hash of any test in a file that covers those specs. Paths are from the root."""

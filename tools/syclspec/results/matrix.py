@@ -10,7 +10,7 @@ from pathlib import Path
 
 from syclspec.model import Document, Example
 from syclspec.results.fingerprints import Fingerprints
-from syclspec.results.records import Device, DeviceResults, Language, Result, merge, relative
+from syclspec.results.records import SYNOPSIS, Device, DeviceResults, Language, Result, merge, relative
 from syclspec.results.storage import load_project
 
 
@@ -48,6 +48,7 @@ class Matrix:
         self._paths: dict[Path, str] = {}
         self._examples: dict[tuple[str, Language], tuple[Document, Example]] = {}
         self._covering: dict[tuple[str, Language], dict[str, None]] = defaultdict(dict)
+        self._synopses: dict[str, Document] = {}
         self._hashes: dict[tuple[str, Language], str] = {}
         for document in documents:
             self._add(document)
@@ -72,6 +73,11 @@ class Matrix:
         name, language = f"{self._paths[document.path]}::{example.id}", Language.of_example(example)
         return {device: self._check(name, device) for device in self.devices if device.language is language}
 
+    def synopsis(self, document: Document) -> dict[Device, Check]:
+        """Whether the prototype has the names that the document declares, on each device where that was asked."""
+        name = f"{self._paths[document.path]}::{SYNOPSIS}"
+        return {device: self._check(name, device) for device in self.devices if name in self._runs[device].results}
+
     def covering(self, requirement: str) -> list[str]:
         """The ids of its examples, run or not, and of the tests that have covered it on any device."""
         return list({name: None for language in Language for name in self._covering.get((requirement, language), ())})
@@ -93,6 +99,7 @@ class Matrix:
 
     def _add(self, document: Document) -> None:
         path = self._paths[document.path] = relative(document.path, self._root)
+        self._synopses[f"{path}::{SYNOPSIS}"] = document
         local = {requirement.id for requirement in document.requirements}
         for example in document.examples:
             name, language = f"{path}::{example.id}", Language.of_example(example)
@@ -114,6 +121,8 @@ class Matrix:
     def _is_current(self, device: Device, result: Result) -> bool:
         if result.is_test:
             return result.hash == self._fingerprints.test(result.path, result.specs)
+        if result.id in self._synopses:
+            return result.hash == self._fingerprints.synopsis(self._synopses[result.id])
         key = result.id, device.language
         if key not in self._hashes and key in self._examples:
             self._hashes[key] = self._fingerprints.example(*self._examples[key])

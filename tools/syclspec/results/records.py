@@ -11,6 +11,9 @@ from pathlib import Path
 
 from syclspec.model import Document, Example
 
+# Stands where an example's id would, in the result of looking for a spec's declared names in its prototype.
+SYNOPSIS = "(synopsis)"
+
 
 class Outcome(StrEnum):
     PASSED = "passed"

@@ -10,6 +10,7 @@ import pytest
 
 from syclspec.errors import UsageError
 from syclspec.results import COMMITTED, LOCAL, load_project
+from syclspec.runner.annotations import Annotations
 from syclspec.runner.collection import Collection
 from syclspec.runner.cxx.cache import CACHE
 from syclspec.runner.cxx.device import CxxDevices
@@ -39,7 +40,8 @@ def assemble(config: pytest.Config, paths: list[Path], *, every_test: bool) -> N
 def _parts(config: pytest.Config, paths: list[Path], every_test: bool) -> Iterator[object]:
     option = config.option
     project = Project(find_root(paths[0] if paths else config.rootpath, option.syclspec_root))
-    limit, recorded = project.time_limit(option.syclspec_timeout), load_project(project.root)
+    limit = project.time_limit(option.syclspec_timeout)
+    recorded = [] if option.syclspec_discard else load_project(project.root)
     groups, imports = ProcessGroups(), Imports()
     config.add_cleanup(groups.close)
     cxx = CxxDevices(project, groups, limit, project.root / CACHE)
@@ -57,7 +59,10 @@ def _parts(config: pytest.Config, paths: list[Path], every_test: bool) -> Iterat
         yield Isolation(devices, groups, limit)
     yield Judge(project, devices, load_expectations(project.root))
     if not hasattr(config, "workerinput"):
-        yield Recorder(project.root / (COMMITTED if option.syclspec_record else LOCAL))
+        if not option.syclspec_discard:
+            yield Recorder(project.root / (COMMITTED if option.syclspec_record else LOCAL))
+        if option.syclspec_annotate:
+            yield Annotations(config.rootpath)
         yield Summary()
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -12,8 +12,9 @@ from typing import Any, NoReturn
 
 import pytest
 
+from syclspec.errors import suggestion
 from syclspec.model import Document, Example, Position
-from syclspec.runner.project import Project, suggestion
+from syclspec.runner.project import Project
 
 UNSUPPORTED = "unsupported: "
 
@@ -85,7 +86,7 @@ class Case:
     def fail(self, message: str) -> NoReturn:
         raise pytest.fail.Exception(self.locate(message), pytrace=False) from None
 
-    def fail_unknown(self, required: str, known: Iterable[str]) -> NoReturn:
+    def fail_unknown(self, required: str, known: Collection[str]) -> NoReturn:
         self.fail(f"requires `{required}`, which is no aspect or extension{suggestion(required, known)}")
 
 

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from syclspec.errors import suggestion
+from syclspec.layout import CONFORMANCE
 from syclspec.model import Position
 from syclspec.readers.discovery import FORMATS
 from syclspec.results import Language
@@ -17,8 +19,7 @@ from syclspec.runner.cases import CASE, Case, conformance_case, shown
 from syclspec.runner.devices import Devices
 from syclspec.runner.files import CxxTestFile, SpecFile
 from syclspec.runner.imports import Imports
-from syclspec.runner.plugin import CONFORMANCE
-from syclspec.runner.project import Project, suggestion
+from syclspec.runner.project import Project
 
 
 class Collection:

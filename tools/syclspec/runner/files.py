@@ -10,12 +10,13 @@ import pytest
 from syclspec.model import Document, Example
 from syclspec.readers.discovery import FORMATS
 from syclspec.readers.source import Refused
-from syclspec.results import Language
+from syclspec.results import SYNOPSIS, Language
 from syclspec.runner.cases import example_case, shown
 from syclspec.runner.cxx.items import CxxProgram, read_test
 from syclspec.runner.devices import Devices
 from syclspec.runner.example import PythonExample
 from syclspec.runner.project import Project
+from syclspec.runner.synopsis import Synopsis, synopsis_case
 
 
 class _File(pytest.File):
@@ -51,6 +52,9 @@ class SpecFile(_File):
                     )
                 else:
                     yield PythonExample.from_parent(self, name=name, case=case, code=example.code)
+        for device in self._devices.of(Language.PYTHON)[:1]:
+            if synopsis := synopsis_case(self._project, document, device):
+                yield Synopsis.from_parent(self, name=SYNOPSIS, case=synopsis)
 
     def _at_home(self, document: Document, example: Example) -> tuple[Document, Example]:
         """An example that comes with an included spec is that spec's, and needs its macro and its prototype."""

@@ -13,7 +13,7 @@ from typing import Any
 
 import pytest
 
-CONFORMANCE = "conformance"
+from syclspec.layout import CONFORMANCE, SPECS, holds_specs, is_spec
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "device": {"action": "append", "metavar": "NAME", "help": "run on this device; may be repeated (also --device)"},
@@ -21,6 +21,8 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "stale": {"action": "store_true", "help": "run only what has no current result"},
     "timeout": {"type": float, "metavar": "SECONDS", "help": "the time limit of each example and test"},
     "root": {"type": Path, "metavar": "DIR", "help": "the project's root folder"},
+    "annotate": {"action": "store_true", "help": "repeat each failure as an annotation for GitHub Actions"},
+    "discard": {"action": "store_true", "help": "record no results"},
     "only": {"action": "append", "type": Path, "help": argparse.SUPPRESS},
 }
 
@@ -50,15 +52,7 @@ def pytest_configure(config: pytest.Config) -> None:
         assemble(config, paths, every_test=asked)
 
 
-def holds_specs(folder: Path) -> bool:
-    return any(map(_is_spec, folder.glob("sycl_*")))
-
-
-def _is_spec(path: Path) -> bool:
-    return path.name.startswith(("sycl_ext_", "sycl_khr_")) and path.suffix in (".rst", ".adoc", ".asciidoc")
-
-
 def _reaches_specs(path: Path) -> bool:
     """Whether `path` is a spec, a folder of specs, a project with some, or in such a project's conformance folder."""
     projects = [path, *(folder.parent for folder in (path, *path.parents) if folder.name == CONFORMANCE)]
-    return _is_spec(path) or any(holds_specs(folder) or holds_specs(folder / "spec") for folder in projects)
+    return is_spec(path) or any(holds_specs(folder) or holds_specs(folder / SPECS) for folder in projects)

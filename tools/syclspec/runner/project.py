@@ -6,7 +6,6 @@ import math
 import os
 from collections import defaultdict
 from collections.abc import Iterable
-from difflib import get_close_matches
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -68,11 +67,6 @@ class Project:
     @cached_property
     def _prototype_folders(self) -> set[Path]:
         return {path.parent for path in self._paths if prototype_of(path, Language.PYTHON).is_file()}
-
-
-def suggestion(name: str, known: Iterable[str], closeness: float = 0.6) -> str:
-    """What to append to a complaint about a misspelt name."""
-    return "".join(f"; did you mean `{match}`?" for match in get_close_matches(name, sorted(known), 1, closeness))
 
 
 def _grouped(entries: Iterable[tuple[str, Path]]) -> dict[str, list[Path]]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
+from syclspec.layout import CONFORMANCE, holds_specs
 from syclspec.readers.discovery import FORMATS, files_under, find_documents
-from syclspec.runner.plugin import CONFORMANCE, holds_specs
 
 TEST_SUFFIXES = (".py", ".cpp")
 

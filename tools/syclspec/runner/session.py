@@ -6,6 +6,7 @@ import os
 from collections import defaultdict
 from collections.abc import Sequence
 from enum import IntEnum
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -53,12 +54,14 @@ def run(
     *,
     root: Path | None = None,
     keyword: str | None = None,
-    jobs: int = 1,
+    jobs: int | None = None,
     timeout: float | None = None,
     stale_only: bool = False,
     record: bool = False,
     junit_xml: Path | None = None,
+    annotate: bool = False,
     pytest_arguments: Sequence[str] = (),
+    plugins: Sequence[object] = (),
 ) -> Ending:
     """Run what lies under the paths, print the outcomes and record them. Test modules stay imported afterwards."""
     projects = _by_root(paths, root)
@@ -69,13 +72,24 @@ def run(
         *_BASE_ARGUMENTS,
         *(f"--syclspec-device={device}" for device in devices),
         *(f"{name}={value}" for name, value in options.items() if value is not None),
-        *(["-p", "xdist.plugin", f"--numprocesses={jobs}"] if jobs > 1 else []),
+        *(["-p", "xdist.plugin", f"--numprocesses={jobs}"] if jobs and jobs > 1 else []),
         *(["--syclspec-stale"] if stale_only else []),
         *(["--syclspec-record"] if record else []),
+        *(["--syclspec-annotate"] if annotate else []),
         "--quiet",
         *pytest_arguments,
     ]
-    return max(_run_project(its_root, its_paths, arguments) for its_root, its_paths in projects.items())
+    return max(_run_project(its_root, its_paths, arguments, plugins) for its_root, its_paths in projects.items())
+
+
+def preload() -> None:
+    """Import what every run would, for a process that forks many. It imports no extension."""
+    from syclref import harness
+
+    # pytest imports the last four when it starts.
+    for module in ("syclspec.runner.assembly", "pdb", "pygments.lexers.python", "unittest", "xml.etree.ElementTree"):
+        import_module(module)
+    harness.preload("reference")
 
 
 def _by_root(paths: Sequence[Path], root: Path | None) -> dict[Path, list[Path]]:
@@ -89,7 +103,7 @@ def _by_root(paths: Sequence[Path], root: Path | None) -> dict[Path, list[Path]]
     return projects
 
 
-def _run_project(root: Path, paths: list[Path], arguments: list[str]) -> Ending:
+def _run_project(root: Path, paths: list[Path], arguments: list[str], plugins: Sequence[object]) -> Ending:
     searched = dict.fromkeys(
         path.parent if path.suffix.lower() in FORMATS and path.is_file() else path for path in paths
     )
@@ -102,6 +116,7 @@ def _run_project(root: Path, paths: list[Path], arguments: list[str]) -> Ending:
             *(f"--syclspec-only={path}" for path in paths),
             # Relative, since pytest takes brackets anywhere in a path for parameters.
             *(f"./{os.path.relpath(path)}" for path in searched),
-        ]
+        ],
+        list(plugins),
     )
     return _ENDINGS.get(status, Ending.COULD_NOT_RUN)

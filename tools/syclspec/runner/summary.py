@@ -6,10 +6,15 @@ from collections import Counter, defaultdict
 
 import pytest
 
-from syclspec.results import Outcome
+from syclspec.results import SYNOPSIS, Outcome
 from syclspec.runner.judging import Judgement, skip_ending
 
 _LETTERS = {Outcome.UNSUPPORTED: "u", Outcome.EXPECTED_FAILURE: "x", Outcome.NOT_RUN: "n"}
+
+
+def _is_synopsis(name: str) -> bool:
+    """That a prototype has the right names shows nothing of what they do, so it is not counted as a pass."""
+    return name.endswith(f"::{SYNOPSIS}")
 
 
 class Summary:
@@ -17,11 +22,14 @@ class Summary:
         self._counts: dict[str, Counter[str]] = defaultdict(Counter)
         self._reasons: dict[str, dict[tuple[str, str], list[str]]] = defaultdict(lambda: defaultdict(list))
         self._only_ours = True
+        self._names_found = False
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_report_teststatus(
         self, report: pytest.TestReport
     ) -> tuple[str, str, tuple[str, dict[str, bool]]] | None:
+        if report.when == "call" and report.passed and _is_synopsis(report.nodeid):
+            return "", ".", ("PASSED", {"green": True})
         if not isinstance(report, pytest.TestReport) or not report.skipped:
             return None
         outcome, _ = skip_ending(report)
@@ -34,6 +42,9 @@ class Summary:
             self._only_ours = False
 
     def _count(self, judgement: Judgement) -> None:
+        if judgement.outcome == Outcome.PASSED and _is_synopsis(judgement.id):
+            self._names_found = True
+            return
         device = judgement.device
         title = f"{device.name} ({device.hardware}; {device.driver})" if device else judgement.device_name
         self._counts[title][judgement.outcome] += 1
@@ -45,11 +56,11 @@ class Summary:
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         outcomes = {outcome for counts in self._counts.values() for outcome in counts}
         is_empty = session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED
-        is_clean = session.exitstatus == pytest.ExitCode.OK and self._only_ours and bool(outcomes)
+        is_clean = session.exitstatus == pytest.ExitCode.OK and self._only_ours and bool(outcomes or self._names_found)
         if session.config.option.syclspec_stale:
             # What is current counts for nothing here, so it is no fault that nothing else passed.
             session.exitstatus = pytest.ExitCode.OK if is_empty else session.exitstatus
-        elif is_clean and outcomes == {Outcome.NOT_RUN}:
+        elif is_clean and outcomes <= {Outcome.NOT_RUN}:
             session.exitstatus = pytest.ExitCode.NO_TESTS_COLLECTED
         elif is_clean and Outcome.PASSED not in outcomes:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -5,20 +5,15 @@ from importlib import import_module
 
 from syclref import harness
 
+from syclspec.runner.session import preload
+
 for module in (
     "syclspec.cli",  # A worker imports the main script again.
     "syclspec.readers.asciidoc",
     "syclspec.readers.rst",
-    "syclspec.runner.assembly",
-    "syclspec.runner.session",
     "syclspec.serve.workers",
-    # pytest imports these when it starts.
-    "pdb",
-    "pygments.lexers.python",
-    "unittest",
-    "xml.etree.ElementTree",
 ):
     import_module(module)
-harness.preload("reference")
+preload()
 harness.known_aspects()
 gc.freeze()  # A collection in a worker would otherwise touch, and so copy, every page that it inherits.

@@ -8,7 +8,7 @@ from pathlib import Path
 from syclspec.lint import lint_documents
 from syclspec.model import Document
 from syclspec.readers import Reader, find_documents
-from syclspec.results import Fingerprints, Matrix, Result, Verdict, relative
+from syclspec.results import SYNOPSIS, Fingerprints, Language, Matrix, Result, Verdict, prototype_of, relative
 from syclspec.serve.server import Notice
 from syclspec.serve.workers import Job
 
@@ -37,6 +37,9 @@ class Workspace:
             path: [(example.id, hashes.example(document, example)) for example in document.examples]
             for path, document in self._documents.items()
         }
+        for path, document in self._documents.items():
+            if document.examples or prototype_of(path, Language.PYTHON).is_file():
+                self._examples[path].append((SYNOPSIS, hashes.synopsis(document)))
         return {path for path, examples in self._examples.items() if examples and examples != before.get(path)}
 
     def findings(self) -> list[Notice]:
@@ -66,6 +69,7 @@ class Workspace:
         served = [device for device in matrix.devices if device.name.partition(":")[0] in kinds]
         checks = [(device, check) for device in served for check in matrix.tests(device)]
         for document in self._documents.values():
+            checks += matrix.synopsis(document).items()
             for example in document.examples:
                 checks += matrix.example(document, example).items()
         for device, check in checks:

@@ -104,7 +104,7 @@ def test_another_project_is_left_alone(project):
         def test_theirs(request):
             assert request.config.getoption("device") == "gpu"
             assert {name for name in sys.modules if name.startswith("sycl")} == {
-                "syclspec", "syclspec.runner", "syclspec.runner.plugin"
+                "syclspec", "syclspec.layout", "syclspec.runner", "syclspec.runner.plugin"
             }
         """,
     )

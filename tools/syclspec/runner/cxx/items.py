@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+from syclspec.errors import suggestion
 from syclspec.model import Line, Position
+from syclspec.readers.markers import comment_markers
 from syclspec.readers.source import read_source
 from syclspec.runner.cases import Case, CaseItem, conformance_case
 from syclspec.runner.cxx.device import CxxDevices
-from syclspec.runner.project import Project, suggestion
+from syclspec.runner.project import Project
 
-_KEYS = ("covers", "requires", "mode", "args", "output")
-_MARKER = re.compile(r"\s*//\s*(\w+):(?!:)(.*)")
+_NAMING_KEYS = ("covers", "requires")
+_KEYS = (*_NAMING_KEYS, "mode", "args", "output")
 
 
 class CxxProgram(CaseItem):
@@ -34,16 +35,16 @@ class CxxProgram(CaseItem):
 
 def read_test(project: Project, path: Path, device: str) -> tuple[Case, tuple[Line, ...]]:
     """A test is one program, whose markers are comments such as `// covers: a, b`. May raise `Refused`."""
-    texts = read_source(path, project.root).split("\n")
+    source = read_source(path, project.root)
     markers, mistakes = defaultdict(list), []
-    for key, value in (match.groups() for text in texts if (match := _MARKER.match(text))):
-        if key in _KEYS:
-            markers[key].append(value.strip())
-        elif hint := suggestion(key.lower(), ("covers", "requires"), closeness=0.85):
-            mistakes.append(f"`// {key}:` is not a marker{hint}")
-    options = {key: " ".join(values) for key, values in markers.items()}
-    covers, requires = (tuple(options.get(key, "").replace(",", " ").split()) for key in ("covers", "requires"))
+    for marker in comment_markers(source):
+        if marker.key in _KEYS:
+            markers[marker.key].append(marker)
+        elif hint := suggestion(marker.key.lower(), _NAMING_KEYS, closeness=0.85):
+            mistakes.append(f"`// {marker.key}:` is not a marker{hint}")
+    options = {key: " ".join(each.value for each in found) for key, found in markers.items()}
+    covers, requires = (tuple(name for each in markers[key] for name in each.names) for key in _NAMING_KEYS)
     case = conformance_case(
         project, Position(path, 1), "main", device, covers=covers, requires=requires, options=options, mistakes=mistakes
     )
-    return case, tuple(Line(Position(path, number), text) for number, text in enumerate(texts, 1))
+    return case, tuple(Line(Position(path, number), text) for number, text in enumerate(source.split("\n"), 1))
