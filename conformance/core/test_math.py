@@ -213,7 +213,7 @@ def test_numpys_functions_keep_their_meaning(q):
         *(np.minimum, np.maximum, np.fmin, np.copysign, np.nextafter, np.logical_xor, np.greater_equal),
         *(lambda x, _: np.sign(x), lambda x, _: np.isnan(x), lambda x, _: np.floor(x), lambda x, _: np.round(x)),
         *(
-            lambda x, _: np.clip(x, -1, 2),
+            lambda x, _: np.clip(x, 0, 2),
             lambda x, _: np.abs(x),
             lambda x, y: np.where(x > y, x, 2),
             lambda x, _: math.isinf(x),

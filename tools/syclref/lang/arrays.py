@@ -7,9 +7,19 @@ from importlib import import_module
 from math import prod
 from typing import Any
 
-from syclref.errors import Fault, errc, exception
-from syclref.intrinsics import compile_time, flat_index, in_range, iterate_by_index, load, on_device, require, store
-from syclref.ir.types import DType, Storage
+from syclref.errors import Fault, compile_error, errc, exception
+from syclref.intrinsics import (
+    compile_time,
+    flat_index,
+    in_range,
+    iterate_by_index,
+    lies_in,
+    load,
+    on_device,
+    require,
+    store,
+)
+from syclref.ir.types import DType, Storage, address_space
 from syclref.lang import ranges
 from syclref.lang.operators import Operators, value_class
 from syclref.lang.ranges import indices_of, linear
@@ -127,6 +137,18 @@ class Array:
         return self.shape[0]
 
     __iter__ = iterate_by_index
+
+    def __bool__(self) -> bool:
+        if on_device() and lies_in(self.storage, address_space.private_space):
+            raise compile_error("an array is neither true nor false: test its elements, with any(...) or all(...)")
+        return self.shape[0] != 0
+
+    def __eq__(self, other: object) -> Any:
+        if on_device() and other is not None and not isinstance(other, library("pointers").multi_ptr):
+            raise compile_error("a kernel compares an array's elements, or pointers, but not whole arrays")
+        return NotImplemented
+
+    __hash__ = object.__hash__
 
     def get_range(self) -> ranges.range:
         return ranges.range(self.shape)

@@ -91,7 +91,7 @@ def _across_sub_groups(total: Scalars, holds_total: bool, stop: int, combine: Co
                 part = _read(scratch, index - first, total)
                 result = part if index == 0 else combine(result, part)
         if first + slots >= query(Query.sub_group_range):
-            break
+            break  # So every path from a read to the next write has a barrier, which lets a checker prove it safe.
         _wait_for_work_group()
     return _shuffled(result, 0)
 

@@ -132,8 +132,9 @@ OVERLOADS.update({getattr(np, name): _Ufunc(getattr(np, name), body) for name, b
 
 @overload(np.clip)
 def _clip(a: Any, a_min: Any, a_max: Any) -> Any:
-    above = a if a_min is None else np.maximum(a, a_min)
-    return above if a_max is None else np.minimum(above, a_max)
+    if a_min is None or a_max is None:
+        return np.minimum(a, a_max) if a_min is None else np.maximum(a, a_min)
+    return np.minimum(a_max, np.maximum(a_min, a))  # In this order, a zero keeps its sign.
 
 
 @overload(np.where)

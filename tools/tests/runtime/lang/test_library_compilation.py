@@ -25,6 +25,8 @@ def q():
         (lambda it, a: a[sycl.id(0, 0) + sycl.id(1)], "have 2 and 1 dimensions"),
         (lambda it, a: np.zeros(1, RECORD)[0]["y"], "has no field 'y'"),
         (lambda it, a: np.zeros(it.get_local_id(0)), "must be known when the kernel is compiled"),
+        (lambda it, a: bool(np.zeros(1)), "neither true nor false"),
+        (lambda it, a: np.zeros((2, 2))[0] != 0, "not whole arrays"),
         (lambda it, a: np.zeros(2) + 1, "use a marray"),
         (lambda it, a: np.array([(1, 2), (3,)]), "equal in length"),
         (lambda it, a: sycl.bit_cast(sycl.int2, a[0]), r"equal size, but float32 has 4 byte"),
