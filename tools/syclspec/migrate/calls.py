@@ -1,0 +1,73 @@
+"""Finds what a call names, and passes arguments to the file's own functions."""
+
+from dataclasses import replace
+
+from tree_sitter import Node
+
+from syclspec.migrate import atomics, groups, mathematics, memory, output
+from syclspec.migrate.c_types import Pointer, Scalar
+from syclspec.migrate.casts import NAMED_CASTS, cast_to
+from syclspec.migrate.context import Context, Function, Parameter
+from syclspec.migrate.conversions import assigned
+from syclspec.migrate.declarators import described, type_named
+from syclspec.migrate.library import Call
+from syclspec.migrate.syntax import Refusal, bare, field, quoted, split_name, unsupported
+from syclspec.migrate.values import Value, call, strong
+
+_LIBRARY = {**mathematics.FUNCTIONS, **atomics.FUNCTIONS, **groups.FUNCTIONS, **output.FUNCTIONS}
+
+
+def function_call(cx: Context, node: Node) -> Value:
+    callee, arguments = bare(field(node, "function")), field(node, "arguments")
+    if any(child.type == "kernel_call_syntax" for child in node.children):
+        raise unsupported(node, "launching a kernel from a kernel")
+    if callee.type == "field_expression":
+        _, name, templates = split_name(field(callee, "field"))
+        return groups.method(Call(cx, node, name, [field(callee, "argument"), *arguments.named_children], templates))
+    scope, name, templates = split_name(callee)
+    if name in NAMED_CASTS and templates:
+        return cast_to(cx, described(cx, templates[0]), arguments)
+    if scope.startswith("numeric_limits"):
+        return mathematics.numeric_limit(cx, callee)
+    if target := type_named(cx, callee):
+        return cast_to(cx, target, arguments)
+    function = cx.unit.symbols.get(name) if scope not in ("std", "cg", "cooperative_groups") else None
+    if isinstance(function, Function):
+        return _own(cx, function, node, arguments.named_children)
+    if name not in _LIBRARY:
+        raise unsupported(node, f"the function {quoted(callee)}", "it is not defined in this file, and is not built in")
+    return _LIBRARY[name](Call(cx, node, name, arguments.named_children, templates))
+
+
+def _own(cx: Context, function: Function, node: Node, given: list[Node]) -> Value:
+    if function.is_kernel:
+        raise unsupported(node, "calling a kernel from a kernel")
+    parameters = function.parameters
+    nodes = given + [each.default for each in parameters[len(given) :] if each.default]
+    if len(nodes) != len(parameters):
+        raise Refusal(node, f"`{function.name}` takes {len(parameters)} argument(s), not {len(given)}")
+    needs = cx.unit.needs_of(function, node)
+    arguments = [_argument(cx, *pair) for pair in zip(parameters, given, strict=False)]
+    with cx.file_scope():
+        arguments += [_argument(cx, *pair) for pair in zip(parameters[len(given) :], nodes[len(given) :], strict=True)]
+    cx.needs.warps |= needs.warps
+    cx.loads += 1
+    if needs.has_effects:
+        cx.note_effect()
+    code = call(function.python, *arguments, *map(cx.name_of, needs.shared))
+    return Value(code, function.result, weak=isinstance(function.result, Pointer))
+
+
+def _argument(cx: Context, parameter: Parameter, node: Node) -> Value:
+    value, wanted = cx.value(node), parameter.type
+    if isinstance(wanted, Pointer) and memory.is_null(value):
+        return memory.NULLPTR
+    if not isinstance(wanted, Scalar):
+        return assigned(value, wanted, node)
+    if not parameter.is_reference:
+        return strong(assigned(value, wanted, node))
+    if value.element and value.assignable and value.type == wanted:
+        return memory.address(value, node)
+    if not parameter.is_const:
+        raise Refusal(node, f"{quoted(node)} cannot be passed as a `{wanted}&`")
+    return replace(value, code=memory.box(assigned(value, wanted, node)))

@@ -1,0 +1,64 @@
+"""Explicit conversions, and pointers that see memory as another type of the same size."""
+
+from dataclasses import replace
+
+from tree_sitter import Node
+
+from syclspec.migrate import memory
+from syclspec.migrate.c_types import BOOL, CHAR, UCHAR, Array, Pointer, Scalar, Type
+from syclspec.migrate.context import Context, Shared
+from syclspec.migrate.conversions import assigned
+from syclspec.migrate.declarators import described
+from syclspec.migrate.syntax import Refusal, bare, field, quoted, split_name, text
+from syclspec.migrate.values import Value, bit_cast, integer
+
+NAMED_CASTS = ("static_cast", "const_cast", "reinterpret_cast")
+
+
+def cast_to(cx: Context, target: Type, operand: Node) -> Value:
+    if isinstance(target, Pointer) and not target.row:
+        return _pointer_cast(cx, target, _unwrapped(operand))
+    return replace(assigned(cx.value(operand), target, operand), assignable=False)
+
+
+def _unwrapped(node: Node) -> Node:
+    return bare(node.named_children[0] if node.type == "argument_list" and node.named_child_count == 1 else node)
+
+
+def _pointer_cast(cx: Context, target: Pointer, operand: Node) -> Value:
+    symbol = cx.symbols.get(text(operand))
+    if isinstance(symbol, Shared) and symbol.type in (Array(CHAR, (0,)), Array(UCHAR, (0,))):
+        # Raw `extern` bytes take the type that they are cast to.
+        return Value(cx.name_of(replace(symbol, type=Array(target.element, (0,)))), target, weak=True)
+    pointer = memory.decayed(cx.value(operand))
+    if isinstance(pointer.type, Pointer):
+        stored = pointer.type.stored or pointer.type.element
+        if stored.size == target.element.size and BOOL not in (stored, target.element):
+            pointer = memory.as_multi_ptr(pointer) if pointer.type.row else pointer
+            viewed = target if stored == target.element else replace(target, stored=stored)
+            return replace(pointer, type=viewed, assignable=False)
+    return assigned(pointer, target, operand)
+
+
+def punned(cx: Context, node: Node) -> Value | None:
+    """The value at `(T *)&variable`, which needs no memory. None for any other pointer."""
+    if node.type == "cast_expression":
+        descriptor, operand = field(node, "type"), field(node, "value")
+    elif node.type == "call_expression" and (named := split_name(field(node, "function")))[1] in NAMED_CASTS:
+        descriptor, operand = next(iter(named[2]), node), field(node, "arguments")
+    else:
+        return None
+    target, operand = described(cx, descriptor), _unwrapped(operand)
+    if not isinstance(target, Pointer) or operand.type != "pointer_expression" or operand.children[0].type != "&":
+        return None
+    variable = cx.symbols.get(text(bare(field(operand, "argument"))))
+    if not isinstance(variable, Value) or variable.element or not isinstance(variable.type, Scalar):
+        return None
+    return bit_cast(variable, target.element) if variable.type.size == target.element.size else None
+
+
+def dereferenced(cx: Context, base: Value, node: Node, index: Value | None = None) -> Value:
+    if not memory.is_memory(base):
+        raise Refusal(node, f"{quoted(node)} needs an array or a pointer, not a `{base.type}`")
+    cx.loads += 1
+    return memory.element(base, index or integer(0))

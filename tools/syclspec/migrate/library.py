@@ -1,0 +1,45 @@
+"""A call of a function that CUDA provides, as its translator sees it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from tree_sitter import Node
+
+from syclspec.migrate.c_types import VOID, Scalar
+from syclspec.migrate.context import Context
+from syclspec.migrate.conversions import condition
+from syclspec.migrate.syntax import Refusal
+from syclspec.migrate.values import Value, converted
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    cx: Context
+    node: Node
+    name: str
+    arguments: list[Node]
+    templates: list[Node]
+
+    def expect(self, least: int, most: int | None = None) -> None:
+        if not least <= len(self.arguments) <= (most or least):
+            counts = f"{least} or {most}" if most else least
+            raise Refusal(self.node, f"`{self.name}` takes {counts} argument(s), not {len(self.arguments)}")
+
+    def number(self, position: int, scalar: Scalar | None = None) -> Value:
+        value = self.cx.number(self.arguments[position])
+        return converted(value, scalar) if scalar else value
+
+    def numbers(self, count: int) -> list[Value]:
+        self.expect(count)
+        return [self.number(position) for position in range(count)]
+
+    def predicate(self, position: int) -> Value:
+        return condition(self.cx.value(self.arguments[position]), self.arguments[position])
+
+    def effect(self, code: str, result: Scalar | None = None) -> Value:
+        """The result of a call that must be made even if nothing uses it."""
+        self.cx.note_effect()
+        return Value(code, result or VOID)
+
+
+Translator = Callable[[Call], Value]
