@@ -111,7 +111,7 @@ class OffloadEmitter(Emitter, ABC):
         for index, memory in enumerate(signature.global_memory):
             self.bases[memory] = f"%memory{index}"
         for index, scalar in enumerate(signature.scalars):
-            self.values[scalar] = self._from_bits(f"%word{index}", U64, scalar.type)
+            self.values[scalar] = self.from_bits(f"%word{index}", U64, scalar.type)
         for index, memory in enumerate(signature.local_memory):
             offset = self.setting("local_offset", index) if index else "0"
             self.bases[memory] = self.let(f"getelementptr inbounds i8, ptr addrspace(3) {local_arena}, i64 {offset}")
@@ -147,11 +147,11 @@ class OffloadEmitter(Emitter, ABC):
     def emit_allocate(self, op: Op) -> None:
         """Static memory is declared on entry."""
 
-    def _to_bits(self, value: str, dtype: DType, bits: DType) -> str:
+    def to_bits(self, value: str, dtype: DType, bits: DType) -> str:
         same_size = _unsigned(dtype)
         return convert(self, bitcast(self, value, dtype, same_size), same_size, bits)
 
-    def _from_bits(self, value: str, bits: DType, dtype: DType) -> str:
+    def from_bits(self, value: str, bits: DType, dtype: DType) -> str:
         if dtype == BOOL:
             return self.let(f"icmp ne {TYPES[bits]} {value}, 0")
         same_size = _unsigned(dtype)
@@ -160,13 +160,13 @@ class OffloadEmitter(Emitter, ABC):
     def emit_shuffle(self, op: Op) -> str:
         value, lane = self.value(op.args[0]), convert(self, self.value(op.args[1]), I64, U32)
         if op.type.itemsize < 8:
-            return self._from_bits(self.shuffle_word(self._to_bits(value, op.type, U32), lane), U32, op.type)
-        bits = self._to_bits(value, op.type, U64)
+            return self.from_bits(self.shuffle_word(self.to_bits(value, op.type, U32), lane), U32, op.type)
+        bits = self.to_bits(value, op.type, U64)
         low, high = (
             convert(self, self.shuffle_word(convert(self, half, U64, U32), lane), U32, U64)
             for half in (bits, self.let(f"lshr i64 {bits}, 32"))
         )
-        return self._from_bits(self.let(f"or i64 {low}, {self.let(f'shl i64 {high}, 32')}"), U64, op.type)
+        return self.from_bits(self.let(f"or i64 {low}, {self.let(f'shl i64 {high}, 32')}"), U64, op.type)
 
     def emit_atomic(self, op: Op) -> str:
         access: Access = op.detail

@@ -13,8 +13,9 @@ from syclref.codegen.scalars import RULES, convert
 from syclref.codegen.spirv_backend import TRIPLE, TranslationFailed, translate
 from syclref.codegen.text import TYPES
 from syclref.errors import errc, exception
-from syclref.ir.nodes import Access, Kernel, Op, Opcode, walk
-from syclref.ir.types import BOOL, F16, F32, I64, U32, AtomicOperation, DType, Query, memory_order, memory_scope
+from syclref.ir.evaluate import dependencies
+from syclref.ir.nodes import Access, Jump, Kernel, Loop, Op, Opcode, walk
+from syclref.ir.types import BOOL, F16, F32, I64, U32, U64, AtomicOperation, DType, Query, memory_order, memory_scope
 
 _PURE = "nounwind willreturn memory(none)"
 _COLLECTIVE = "convergent nounwind"
@@ -163,6 +164,25 @@ class SpirvEmitter(OffloadEmitter):
         operands = [convert(self, self.value(arg), arg.type, wide) for arg in op.args]
         result = RULES[op.opcode](self, Op(op.opcode, args, op.type), operands)
         self.define(op, result if op.type == BOOL else convert(self, result, wide, op.type))
+
+    def jump(self, node: Jump) -> None:
+        """Intel's CPU driver crashes on a loop in which one variable takes another's value, as Fibonacci's does."""
+        if isinstance(node.target, Loop) and node.args is not node.target.initial:
+            phis, arguments = node.target.phis, list(node.args)
+            for index, (phi, value) in enumerate(zip(phis, node.args, strict=True)):
+                sources = [op for op in dependencies(value) if op.opcode is Opcode.PHI]
+                if sources and phi not in sources:
+                    arguments[index] = self._disguised(value)
+            node = Jump(node.target, arguments)
+        super().jump(node)
+
+    def _disguised(self, value: Op) -> Op:
+        """The same bits, by way of the launch's offset, which the driver cannot know to be 0."""
+        zero = self.call("i64", "_Z17get_global_offsetj", ["i32 0"], _PURE)
+        bits = self.let(f"xor i64 {self.to_bits(self.value(value), value.type, U64)}, {zero}")
+        same = Op(Opcode.PHI, (), value.type)
+        self.define(same, self.from_bits(bits, U64, value.type))
+        return same
 
     def library_math(self, name: str, result: str, operands: list[str]) -> str:
         return self._builtin(result, f"__spirv_ocl_{name}", operands, _PURE)
