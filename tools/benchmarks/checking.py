@@ -95,9 +95,7 @@ def compare(folder):
     icpx, file = shutil.which("icpx"), Path(folder, "values")
     has_oclgrind = shutil.which("oclgrind") and importlib.util.find_spec("pyopencl")
     sanitized = icpx and build_sanitized(icpx, folder)
-    print(
-        f"{'ns per work-item':18}{'reference':>10}{'sanitizer':>11}{'ratio':>8}{'Oclgrind':>11}{'ratio':>9}  first launch"
-    )
+    print("ns per work-item   reference  sanitizer   ratio   Oclgrind    ratio  first launch")
     for cases in REQUIRED, OTHERS:
         ratios = []
         for case in cases:

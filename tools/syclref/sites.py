@@ -30,6 +30,10 @@ class Site(NamedTuple):
                 yield site
             site = site.caller
 
+    def submitted_at(self, outermost: Site | None) -> Site | None:
+        """A kernel's line for another launch than the one that compiled it, or for none."""
+        return outermost if self.caller is None else self._replace(caller=self.caller.submitted_at(outermost))
+
     def __str__(self) -> str:
         site = next(self.user_frames(), self)
         return f"{site.file}:{site.line}"

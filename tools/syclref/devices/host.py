@@ -112,7 +112,9 @@ class HostAllocation(Allocation):
 
 def _where(use: Use) -> str:
     submitted = f"{use.actor[0].upper()}{use.actor[1:]} was submitted\n{use.command.site.quote()}"
-    lines = "\nor\n".join(list(dict.fromkeys(site.quote() for site in use.sites))[:_MOST_SITES])
+    lines = "\nor\n".join(
+        list(dict.fromkeys((site.submitted_at(None) or site).quote() for site in use.sites))[:_MOST_SITES]
+    )
     return f"{submitted}\nand {use.touch.verb} it\n{lines}" if lines else submitted
 
 

@@ -24,6 +24,7 @@ _CONSTANTS = {
 }
 _HELPERS = ("each_item", "fail", "touch", "flag_block", "compare", "remember")
 _ENTRIES = ("run_range", "run_groups", "items_by_step", "ask_host")
+_MOST_INLINED_CHECKS = 120  # LLVM takes some milliseconds over each.
 _library_numbers = itertools.count()
 
 
@@ -128,5 +129,8 @@ def scheduler(in_groups: bool, optimise: bool) -> Callable[[int], None]:
 
 def with_helpers(text: str) -> str:
     """A kernel's module, with definitions in place of its declarations of the helpers."""
+    helpers = native_text("shadow")
+    if text.count("@compare(") * max(text.count("@each_item("), 1) > _MOST_INLINED_CHECKS:
+        helpers = re.sub(r"(@(?:compare|remember)\(.*) alwaysinline", r"\1 noinline", helpers)
     declared = rf"(?m)^declare \w+ @({'|'.join(_HELPERS)})\(.*$"
-    return re.sub(declared, "", text) + native_text("items") + native_text("shadow")
+    return re.sub(declared, "", text) + native_text("items") + helpers

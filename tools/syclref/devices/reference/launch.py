@@ -29,8 +29,9 @@ __tracebackhide__ = True
 
 # Rough costs, in seconds.
 QUICK_OPERATION = 3e-9
-TUNING = 0.02
-TUNING_PER_OPERATION = 0.0002
+TUNING = 0.025
+TUNING_PER_OPERATION = 0.0007  # which doubles for a kernel of _LARGE operations
+_LARGE = 300
 WORTH_A_THREAD = 0.0004
 _EMPTY_LAUNCH = 5e-6
 BRIEF = 1e-4
@@ -57,7 +58,8 @@ class Program:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.workspaces = [Workspace(plan)]
-        self.tuning_cost = TUNING + TUNING_PER_OPERATION * len(plan.operations)
+        size = len(plan.operations)
+        self.tuning_cost = TUNING + TUNING_PER_OPERATION * size * (1 + size / _LARGE)
         self.allowance = self.tuning_cost  # how much longer quick code may run before that cost is worth paying
         self.tuner: Tuner | None = None
         self.seconds_per_item = 0.0  # in the last tuned launch
@@ -78,8 +80,10 @@ class Program:
             from syclref.devices.reference.tuning.tuner import Tuner
 
             self.tuner, self.allowance = self.tuner or Tuner(self.plan), self.tuning_cost
+        elif self.tuner is None:
+            return None
         is_brief = 0 < self.seconds_per_item * items < BRIEF
-        return self.tuner and self.tuner.choose(geometry, scalars, is_brief=is_brief, may_compile=may_compile)
+        return self.tuner.choose(geometry, scalars, is_brief=is_brief, may_compile=may_compile)
 
 
 def run_launch(program: Program, invocation: Invocation) -> None:
@@ -104,7 +108,7 @@ def run_launch(program: Program, invocation: Invocation) -> None:
 
 class _Launch:
     def __init__(self, program: Program, invocation: Invocation, allocations: list[CheckedAllocation]) -> None:
-        self.program, self.captured = program, invocation.captured
+        self.program, self.invocation = program, invocation
         plan, captured = program.plan, invocation.captured
         shapes = [array.shape if array.slot is None else captured[array.slot].shape for array in plan.local_arrays]
         self.geometry = Geometry(invocation.global_range, invocation.local_range, tuple(shapes))
@@ -143,7 +147,7 @@ class _Launch:
     def _report(self, workspace: Workspace) -> Exception:
         from syclref.devices.reference.reports import Report
 
-        return Report(workspace, self.geometry, self.captured).exception()
+        return Report(workspace, self.geometry, self.invocation).exception()
 
     def _serve(self, workspace: Workspace, fuel: int) -> None:
         context = workspace.context

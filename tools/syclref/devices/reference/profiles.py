@@ -67,14 +67,14 @@ def profile_files() -> dict[str, Path]:
         if not folder.is_dir():
             raise DeviceUnavailable(f"{PATH_VARIABLE} names {folder}, which is not a folder", "Correct or unset it")
     folders = [Path(__file__).parent / "hardware", Path(DEFAULT_FOLDER), *reversed(folders)]
-    return {file.stem: file for folder in folders for file in sorted(folder.glob("[!.]*.toml"))}
+    return {file.stem: file for folder in folders for file in sorted(folder.glob("[!.]*.[tT][oO][mM][lL]"))}
 
 
 def load_profile(name: str) -> Profile:
     """By its name, or by the path of its file."""
     from pathlib import Path
 
-    if name.endswith(".toml"):
+    if name.lower().endswith(".toml"):
         return _read(Path(name))
     files = profile_files()
     if name not in files:

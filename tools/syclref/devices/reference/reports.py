@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
+from syclref.devices.base import Invocation
 from syclref.devices.host import element_name
 from syclref.devices.reference import context as codes
 from syclref.devices.reference.plan import Place, meeting_scope
@@ -14,6 +15,7 @@ from syclref.devices.reference.workspace import Geometry, Workspace
 from syclref.errors import Fault, errc, exception, failed_check, undefined_behavior
 from syclref.ir.nodes import Op, Opcode
 from syclref.ir.types import DType, LaunchKind, memory_scope
+from syclref.sites import Site
 
 
 def posted_values(workspace: Workspace, types: Iterable[DType]) -> list[Any]:
@@ -26,14 +28,9 @@ def posted_values(workspace: Workspace, types: Iterable[DType]) -> list[Any]:
     ]
 
 
-def _quote(op: Op) -> str:
-    assert op.site is not None
-    return op.site.quote()
-
-
 class Report:
-    def __init__(self, workspace: Workspace, geometry: Geometry, captured: Sequence[Any]) -> None:
-        self.workspace, self.geometry, self.captured = workspace, geometry, captured
+    def __init__(self, workspace: Workspace, geometry: Geometry, invocation: Invocation) -> None:
+        self.workspace, self.geometry, self.invocation = workspace, geometry, invocation
         self.plan, self.context = workspace.plan, workspace.context
         self.culprit = self._work_item(self.context.fault_group, self.context.fault_item)
 
@@ -50,7 +47,11 @@ class Report:
                 return exception(errc.memory_allocation, f"kernel '{self.plan.kernel.name}' {cause}")
         place = self._place(self.context.fault_what)
         message = f"{self._element(place)} is read before anything has written it"
-        return failed_check(Fault.uninitialized_read, message, place.site, self._named(self.culprit))
+        return failed_check(Fault.uninitialized_read, message, self._site(place), self._named(self.culprit))
+
+    def _site(self, source: Op | Place) -> Site:
+        submission = self.invocation.command.site
+        return (source.site and source.site.submitted_at(submission)) or submission
 
     def _work_item(self, group: int, item: int) -> str:
         """Its global id, and in an nd_range its place in its group."""
@@ -81,20 +82,20 @@ class Report:
 
     def _element(self, place: Place) -> str:
         memory = place.memory
-        shape = memory.shape if memory.slot is None else memory.value(self.captured).shape
+        shape = memory.shape if memory.slot is None else memory.value(self.invocation.captured).shape
         return element_name(memory.name, memory.dtype, shape, self.context.fault_cell)
 
     def _failed_check(self) -> Exception:
         op = self.plan.numbered[self.context.fault_what]
         if op.opcode is Opcode.REQUIRE:
             message = op.detail.message.format(*posted_values(self.workspace, (arg.type for arg in op.args[1:])))
-            return failed_check(op.detail.kind, message, op.site, self._named(self.culprit))
+            return failed_check(op.detail.kind, message, self._site(op), self._named(self.culprit))
         scope, check = op.detail
         theirs, mine = posted_values(self.workspace, [op.args[0].type] * 2)
         first = self.context.fault_item & -self.plan.sub_group_size if scope is memory_scope.sub_group else 0
         leader = self._work_item(self.context.fault_group, first)
         passes = f"work-item {leader} passes {theirs!s}, and work-item {self.culprit} passes {mine!s}"
-        return undefined_behavior(check.kind, f"{check.message.format()}: {passes}\n{_quote(op)}")
+        return undefined_behavior(check.kind, f"{check.message.format()}: {passes}\n{self._site(op).quote()}")
 
     def _divergence(self) -> Exception:
         context = self.context
@@ -110,11 +111,11 @@ class Report:
         elif instead is awaited:
             deed = "reaches it in another iteration of a loop"
         else:
-            deed = f"waits at another, or by another path\n{_quote(instead)}"
+            deed = f"waits at another, or by another path\n{self._site(instead).quote()}"
         group = "sub-group" if meeting_scope(awaited) is memory_scope.sub_group else "work-group"
         return undefined_behavior(
             Fault.divergence,
-            f"work-item {waiter} waits for its {group} at a group function\n{_quote(awaited)}\n"
+            f"work-item {waiter} waits for its {group} at a group function\n{self._site(awaited).quote()}\n"
             f"but work-item {other} {deed}",
         )
 
@@ -125,7 +126,7 @@ class Report:
     def _race(self) -> Exception:
         earlier, later = self._place(self.context.fault_other), self._place(self.context.fault_what)
         deeds = (
-            f"work-item {who} {_deed(place)} {self._element(place)}\n{place.site.quote()}"
+            f"work-item {who} {_deed(place)} {self._element(place)}\n{self._site(place).quote()}"
             for who, place in ((self._maker_of(self.context.fault_other), earlier), (self.culprit, later))
         )
         space = later.memory.space.name.removesuffix("_space")

@@ -51,6 +51,14 @@ def test_a_race_names_the_element_both_work_items_and_both_lines(q):
     )
 
 
+def test_a_report_names_the_line_of_its_own_launch(q, out):
+    def kernel(i):
+        out[0] = 1
+
+    q.parallel_for(1, kernel).wait()
+    assert "q.parallel_for(space, kernel)" in report("data_race", q, 2, kernel)
+
+
 def test_equal_values_race_across_groups(q, out):
     def kernel(it):
         if it.get_local_id(0) == 3 and it.get_group(0) in (1, 5):

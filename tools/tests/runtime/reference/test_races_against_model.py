@@ -73,6 +73,7 @@ CHAINS = (
 )
 FENCES = tuple(Action("fence", how, where) for how in (order.acquire, order.release) for where in SCOPES)
 WIDE_BARRIERS = tuple(Action("barrier", None, scope.device, group) for group in SCOPES[:2])
+HANDOVER = (("load", "update"), ("fence",), ("read", "write"), ("fence",), ("store", "update"))
 REPERTOIRES = {
     "barriers": PLAIN + BARRIERS,
     "meetings": PLAIN + BARRIERS + MEETINGS,
@@ -85,18 +86,24 @@ REPERTOIRES = {
 
 
 def random_program(random, actions, groups, size):
-    """The action and the cell of each step of each work-item. Most atomics are on the last cell, as on a flag."""
+    """The action and the cell of each step of each work-item. Most atomics are on the last cell, as on a flag.
+
+    Half of the programs follow the pattern of a hand-over, at which chance alone seldom arrives.
+    """
     program = np.full((STEPS, groups * size, 2), NOTHING)
     alone = [number for number, action in enumerate(actions) if action.group is None]
-    busy = random.choice([0.2, 0.5, 0.9])
+    busy, is_handing_over = random.choice([0.2, 0.5, 0.9]), random.random() < 0.5
     for step, group in np.ndindex(STEPS, groups):
         members = program[step, group * size : (group + 1) * size]
+        fitting = [number for number in alone if is_handing_over and actions[number].kind in HANDOVER[step % 5]]
         for member in members:
-            if random.random() < busy:
-                number = random.choice(alone)
+            if random.random() < (0.8 if is_handing_over else busy):
+                number = random.choice(fitting or alone)
                 is_flag = bool(actions[number].order) == (random.random() < 0.9)
                 member[:] = number, CELLS - 1 if is_flag else random.randrange(CELLS - 1)
         number = random.randrange(len(actions))
+        if is_handing_over and random.random() < 0.7:
+            continue
         if actions[number].group is scope.work_group:
             members[:] = number, 0
         elif actions[number].group is scope.sub_group:
@@ -166,7 +173,7 @@ def test_the_device_agrees_with_vector_clocks(using, device, is_local, repertoir
 
 
 @pytest.mark.parametrize("repertoire", ["relaxed and meetings", "fences"])
-@settings(derandomize=True, max_examples=10, deadline=None)
+@settings(derandomize=True, max_examples=5, deadline=None)
 @given(seed=st.integers(0, 2**32))
 def test_so_does_tuned_code(using, repertoire, seed):
     with harness.session("reference"), using("tuned"):

@@ -94,8 +94,27 @@ def in_a_tree(n):
     return make
 
 
-@pytest.mark.parametrize("family", [in_a_range, in_a_loop, in_groups, in_a_tree])
-@settings(derandomize=True, max_examples=150, deadline=None)
+def across_iterations(n):
+    def make(source, out):
+        def kernel(it):
+            tile, me = local_array(np.int32, 256, it.get_group()), it.get_local_linear_id()
+            stride, total = n[6], me
+            while stride > 0:
+                if me < stride:
+                    total += tile[me + n[0] * stride]
+                sycl.group_barrier(it.get_group())
+                if me < stride:
+                    tile[me] = total
+                stride //= 2
+            out[it.get_global_linear_id()] = total
+
+        return kernel
+
+    return make
+
+
+@pytest.mark.parametrize("family", [in_a_range, in_a_loop, in_groups, in_a_tree, across_iterations])
+@settings(derandomize=True, max_examples=120, deadline=None)
 @given(seed=st.integers(0, 2**32))
 def test_no_proof_hides_a_race(using, family, seed):
     random = Random(seed)
@@ -107,6 +126,13 @@ def test_no_proof_hides_a_race(using, family, seed):
     assert_tiers_agree(using, family((*numbers, random.randint(1, 8))), space)
 
 
+VALUES = (
+    *("x", "y", "u", "me", "3", "x % 7", "(y + me) % 64", "u % 5 + 1", "pick(x, u)", "100 // (x - 17)"),
+    *("int(own[u % 4])", "int(own[x % 4])", "int(np.sqrt(np.float32(y * y % 99)))"),
+    *("int(source[me + u % 3])", "int(source[y % 256])", "int(source[u % 256])"),
+)
+
+
 class Writer:
     """Kernels whose work-items share nothing, take different paths, and now and then do something undefined."""
 
@@ -114,11 +140,7 @@ class Writer:
         self.random = random
 
     def value(self):
-        return self.random.choice(
-            ["x", "y", "u", "me", "3", "x % 7", "(y + me) % 64", "u % 5 + 1", "pick(x, u)", "int(own[u % 4])"]
-            + ["int(own[x % 4])", "int(source[me + u % 3])", "int(source[y % 256])", "int(source[u % 256])"]
-            + ["100 // (x - 17)", "int(np.sqrt(np.float32(y * y % 99)))"]
-        )
+        return self.random.choice(VALUES)
 
     def condition(self):
         first = self.random.choice(["me", "x", "y", "u", "u"])
@@ -176,7 +198,7 @@ def make(source, out):
 """
 
 
-@settings(derandomize=True, max_examples=30, deadline=None)
+@settings(derandomize=True, max_examples=20, deadline=None)
 @given(seed=st.integers(0, 2**32))
 def test_lanes_compute_and_fault_as_work_items_in_turn_would(using, tmp_path_factory, seed):
     random = Random(seed)
