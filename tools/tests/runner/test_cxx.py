@@ -132,6 +132,16 @@ def test_builds_are_shared_and_kept_until_something_they_used_changes(project):
     assert project.syclspec("run", "--device", DEVICE, "-k", "e0").returncode == 1
 
 
+def test_a_header_that_is_saved_during_its_build_leaves_no_pass_in_the_cache(project):
+    set_up(project)
+    header = project.root / "spec/value.hpp"
+    saves = f"""case "$*" in *-I{header.parent}*) echo 'const int value = 1;' > {header};; esac"""
+    project.write("compiler", f'#!/bin/sh\ng++ "$@" || exit\n{saves}\n')
+    project.write("spec/value.hpp", "const int value = 0;")
+    project.write(SPEC, spec(cpp("reads", '#include "value.hpp"\nint main() { return value; }')))
+    assert [project.syclspec("run", "--device", DEVICE).returncode for _ in range(2)] == [0, 1]
+
+
 def test_with_no_compiler_the_default_run_says_how_to_get_one(project):
     project.write(SPEC, spec(example("both", "x = 1"), cpp("both", "int main() {}")))
     done = project.syclspec("run", PATH="")

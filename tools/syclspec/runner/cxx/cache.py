@@ -25,6 +25,7 @@ class Cache:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._state = cache(_state)
+        self._opened = time.time_ns()
 
     def stamp(self, files: Sequence[str]) -> str:
         return digest(*map(self._state, files))
@@ -38,6 +39,9 @@ class Cache:
         return None
 
     def put(self, key: str, headers: Sequence[str], **entry: object) -> None:
+        """Keeps nothing if a header was saved during this run, since the compiler may have read its earlier text."""
+        if any(self._opened <= modified <= time.time_ns() for _, modified in filter(None, map(self._state, headers))):
+            return
         (self.folder / key).mkdir(parents=True, exist_ok=True)
         text = json.dumps({"headers": headers, "stamp": self.stamp(headers), **entry})
         (self.folder / key / "entry.json").write_text(text, encoding="utf-8")

@@ -16,6 +16,7 @@ from syclspec.runner.processes import ProcessGroups
 SYNTAX_ONLY = "-fsyntax-only"
 PREPROCESS = "-E"
 
+_OUTPUT = "program"  # A failed `assert` prints this name.
 _BUILD_TIME_FACTOR = 5
 _BUILD_VARIABLES = re.compile(r"CPATH|CPLUS_INCLUDE_PATH|LIBRARY_PATH|ACPP_\w+")
 # What may be mended with no change to the source or its headers.
@@ -57,7 +58,7 @@ class Compiler:
         key = digest(self.identity, text, *flags)
         if (entry := self.cache.get(key)) is None:
             return None
-        build = Build(Finished(*entry["finished"]), self.cache.folder / key / "output", entry["headers"])
+        build = Build(Finished(*entry["finished"]), self.cache.folder / key / _OUTPUT, entry["headers"])
         return build if build.output.exists() or build.refused or SYNTAX_ONLY in flags else None
 
     def build(self, text: str, flags: Sequence[str] = ()) -> Build:
@@ -65,7 +66,7 @@ class Compiler:
         with self.cache.locked(key) as folder:
             if build := self.cached(text, flags):
                 return build
-            source, output, rule = folder / "source.cpp", folder / "output", folder / "headers.d"
+            source, output, rule = folder / "source.cpp", folder / _OUTPUT, folder / "headers.d"
             source.write_text(text, encoding="utf-8")
             for leftover in (output, rule):
                 leftover.unlink(missing_ok=True)
