@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 from docutils import nodes
@@ -26,6 +27,7 @@ from syclspec.site.page import Page, example_anchor, requirement_anchor
 logger = logging.getLogger(__name__)
 
 _LANGUAGE_NAMES = {"python": "Python", "cpp": "C++"}
+_LONGEST_SUMMARY = 320
 
 
 class Annotate(SphinxTransform):
@@ -124,12 +126,20 @@ class Annotate(SphinxTransform):
 
 
 def _summary(model: Document) -> str:
-    """From the overview, or else from what stands under the title: what "This extension" does, or the beginning."""
+    """From the overview, or else from what stands under the title: what "This extension" does, or the beginning.
+
+    That sentence often leans on those before it, so they come with it if there is room.
+    """
     overviews = [section for section in model.sections if section.title.lower() in ("overview", "introduction")]
     blocks = (block for section in overviews or model.sections[:1] for block in section.blocks)
     texts = (" ".join(block.text.replace("`", "").split()) for block in blocks if isinstance(block, Paragraph))
-    sentences = [sentence for text in texts for sentence in re.split(r"(?<!\.\w\.)(?<=\.) ", text)]
-    return min(sentences, key=lambda sentence: not sentence.startswith("This extension"), default="")
+    paragraphs = [re.split(r"(?<!\.\w\.)(?<=\.) ", text) for text in texts]
+    for sentences in paragraphs:
+        for count, sentence in enumerate(sentences, 1):
+            if sentence.startswith("This extension"):
+                opening = " ".join(sentences[:count])
+                return opening if len(opening) <= _LONGEST_SUMMARY else shorten(sentence, _LONGEST_SUMMARY)
+    return shorten(paragraphs[0][0], _LONGEST_SUMMARY) if paragraphs else ""
 
 
 def _tab(form: markup.ExampleNode) -> nodes.container:

@@ -177,8 +177,9 @@ def test_a_label_is_an_anchor_as_it_is_spelt(site):
     assert site.page("sycl_ext_acme_plain").find(id="sec:Half_way")
 
 
-def test_the_home_page_sums_an_extension_up_in_one_sentence(site):
-    assert text_of(site.page("index").select_one("#unstated .spec-summary")) == "This extension halves, e.g. 4."
+def test_the_home_page_sums_an_extension_up_as_far_as_what_it_does(site):
+    summary = site.page("index").select_one("#unstated .spec-summary")
+    assert text_of(summary) == "Halves matter. This extension halves, e.g. 4."
 
 
 def test_the_home_page_lists_extensions_by_status_and_then_the_other_documents(site):
