@@ -85,6 +85,10 @@ class Evidence:
             for path in [relative(page.document.path, root)]
             for example in page.document.examples
         }
+        self._root = root
+        self._files_of: dict[str, set[Path]] = defaultdict(set)
+        for page in pages:
+            self._files_of[page.document.name].add(page.document.path)
         self._marked: dict[str, list[str]] = defaultdict(list)
         for marker in find_markers(root):
             self._marked[marker.id].append(f"{relative(marker.position.path, root)}::{marker.test}")
@@ -98,12 +102,16 @@ class Evidence:
         checks = self.matrix.example(page.document, example)
         return self._verdicts({device: [check] for device, check in checks.items()})
 
-    def of_requirement(self, full_id: str) -> Coverage:
+    def of_requirement(self, page: Page, requirement_id: str) -> Coverage:
+        full_id = page.requirement(requirement_id).anchor
         names = self.matrix.covering(full_id)
         # A test that has never run has no record, and is known only by its marker.
         marked = dict.fromkeys(self._marked.get(full_id, ()))
         names += [test for test in marked if not any(name.startswith(test) for name in names)]
         checks = {device: self.matrix.checks(full_id, device) for device in self.labels} if names else {}
+        if foreign := self._of_namesakes(page, names, checks):
+            names = [name for name in names if name not in foreign]
+            checks = {device: [check for check in its if check.id not in foreign] for device, its in checks.items()}
         by_witness: dict[str, dict[Device, list[Check]]] = defaultdict(lambda: defaultdict(list))
         for device, its_checks in checks.items():
             for check in its_checks:
@@ -136,6 +144,13 @@ class Evidence:
                 if cells
             }
         )
+
+    def _of_namesakes(self, page: Page, names: Iterable[str], checks: Checks) -> set[str]:
+        """Two versions of an extension share their ids, but what ran against one says nothing of the other."""
+        others = {relative(path, self._root) for path in self._files_of[page.document.name] - {page.document.path}}
+        results = (check.result for its_checks in checks.values() for check in its_checks if check.result)
+        tests = {result.id for result in results if others.intersection(result.specs)}
+        return tests | {name for name in names if name.partition("::")[0] in others}
 
     def _verdicts(self, checks: Checks) -> Verdicts:
         return Verdicts(self._cells(checks), self._messages(checks))

@@ -60,7 +60,7 @@ class Sources(Project):
 
     def _candidates(self) -> Iterator[Path]:
         folder = Path(self.srcdir)
-        documents = (path for path in find_documents([folder]) if path.suffix in self.source_suffix)
+        documents = (path for path in find_documents([folder]) if path.suffix.lower() in self.source_suffix)
         yield from sorted(documents, key=lambda path: path.suffix != ".rst")
         if others := tuple(suffix for suffix in self.source_suffix if suffix not in FORMATS):
             yield from (path for path in files_under(folder) if path.name.endswith(others))
@@ -71,6 +71,11 @@ class Sources(Project):
             read_source(path, self._env.config.syclspec_root)
         except Refused as refusal:
             self.refused[Position(path, refusal.line)] = f"cannot read this file: {refusal}"
+            return
+        if not name.endswith(tuple(self.source_suffix)):
+            self.refused[Position(path, 1)] = (
+                f"Sphinx needs the suffix in lower case: rename it to {path.suffix.lower()}"
+            )
             return
         stem = name.removesuffix(path.suffix)
         self._files[name if stem in self._files or stem in _GENERATED else stem] = path

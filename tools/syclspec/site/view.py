@@ -49,9 +49,7 @@ class Views:
 
     def _view(self, page: Page) -> View:
         document = page.document
-        requirements = {
-            item.id: self.evidence.of_requirement(page.requirement(item.id).anchor) for item in document.requirements
-        }
+        requirements = {item.id: self.evidence.of_requirement(page, item.id) for item in document.requirements}
         forms = {(item.id, item.code.language): self.evidence.of_example(page, item) for item in document.examples}
         extension = document.extension
         return View(

@@ -132,3 +132,25 @@ def test_the_command_leaves_a_folder_elsewhere_untouched_and_counts_a_bad_file(p
     done = subprocess.run(command, cwd=here, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (1, "site: build/site/index.html (2 documents, 1 unreadable)\n")
     assert set(project.root.rglob("*")) == before
+
+
+def test_two_versions_of_an_extension_keep_their_own_verdicts(project):
+    (project.root / "old").mkdir()
+    (project.root / f"{NAME}.rst").rename(project.root / "old" / f"{NAME}.rst")
+    project.record("reference", "failed")
+    project.write(f"{NAME}.rst", SPEC)
+    project.build()
+    assert verdict(project) == "not-run"
+    assert text_of(project.page().select_one(".spec-witnesses summary")) == "Covered by small"
+    assert project.page(f"old/{NAME}").select_one(".spec-requirement .spec-verdict").string == "failed"
+
+
+def test_a_form_without_results_says_how_to_get_one(project):
+    project.build()
+    assert "syclspec run --device cxx records one" in text_of(project.page().select(".spec-example .spec-evidence")[1])
+
+
+def test_a_suffix_in_capitals_is_not_passed_over_in_silence(project, capsys):
+    project.write("NOTES.RST", "Notes\n=====\n")
+    assert project.build().unreadable == 1
+    assert "NOTES.RST:1: ERROR: Sphinx needs the suffix in lower case" in capsys.readouterr().err
