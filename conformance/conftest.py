@@ -33,9 +33,9 @@ def fault_of(q):
     if q.get_backend() not in (sycl.backend.reference, sycl.backend.python):
         pytest.skip("this device does not check for undefined behaviour")
 
-    def launch(*arguments):
+    def launch(*arguments, submit=q.parallel_for):
         with pytest.raises(sycl.undefined_behavior) as caught:
-            q.parallel_for(*arguments).wait()
+            submit(*arguments).wait()
         return caught.value
 
     return launch

@@ -99,6 +99,26 @@ def test_reading_and_writing_one_bit(check):
     check(body, model)
 
 
+@pytest.mark.covers("sycl_ext_oneapi_sub_group_mask.one-bit")
+def test_a_reference_converts_to_its_bit(check):
+    def body(mask):
+        return mask[0], mask[0] == oneapi.sub_group_mask(1)[0], 5 if mask[0] else 6
+
+    check(body, lambda bits, size: (bits & 1, bits & 1, 6 - (bits & 1)))
+
+
+@pytest.mark.covers("sycl_ext_oneapi_sub_group_mask.find", "sycl_ext_oneapi_sub_group_mask.modify")
+def test_visiting_each_set_bit(check):
+    def body(mask):
+        total = 0
+        while mask.any():
+            total += mask.find_low()[0] + 1
+            mask.reset_low()
+        return total, mask.count()
+
+    check(body, lambda bits, size: (sum(position + 1 for position in range(size) if bits >> position & 1), 0))
+
+
 def after(mask, name, *arguments):
     copy = oneapi.sub_group_mask(mask)
     getattr(copy, name)(*arguments)

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 import syclref as sycl
 
+MOST = 2**31 - 1  # The prototype's limit, as the spec gives it.
+
 
 def limits(q, dimensions):
     device, descriptors = q.get_device(), sycl.khr.info.device
@@ -54,9 +56,13 @@ def test_too_many_work_groups_are_a_fault(q, fault_of):
         assert "sycl_khr_max_work_group_queries.within-limits" in str(fault)
 
 
-@pytest.mark.covers("sycl_khr_max_work_group_queries.within-limits")
-@pytest.mark.parametrize("space", [4, sycl.nd_range(0, 0)], ids=["range", "empty"])
-def test_a_launch_without_work_groups_is_within_the_limits(q, space):
-    event = q.parallel_for(space, lambda it: None)
-    event.wait()
-    assert event.get_info(sycl.info.event.command_execution_status) == sycl.info.event_command_status.complete
+@pytest.mark.covers("sycl_khr_max_work_group_queries.within-limits", "sycl_khr_max_work_group_queries.total")
+@pytest.mark.parametrize(
+    "space", [sycl.nd_range(2 * MOST, 2), 2 * MOST, sycl.nd_range((0, 2), (0, 2))], ids=["most", "range", "empty"]
+)
+def test_what_is_within_the_limits(q, space):
+    """No device can run this kernel, so the launch ends at the next check, and takes no time."""
+    assert limits(q, 1) == (sycl.range(MOST), MOST)
+    with pytest.raises(sycl.exception) as caught:
+        q.parallel_for(space, sycl.reqd_sub_group_size(7)(lambda it: None))
+    assert caught.value.code == sycl.errc.kernel_not_supported

@@ -100,6 +100,12 @@ def test_a_launch_without_an_nd_range_is_a_fault(fault_of, index, arguments):
     assert_cites(fault_of(4, calling(CURRENT[index], *arguments)), "sycl_ext_oneapi_free_function_queries.nd-range")
 
 
+@pytest.mark.covers("sycl_ext_oneapi_free_function_queries.nd-range")
+def test_a_single_task_has_no_item(q, fault_of):
+    fault = fault_of(lambda: deprecated.this_item(1), submit=q.single_task)
+    assert_cites(fault, "sycl_ext_oneapi_free_function_queries.nd-range")
+
+
 @pytest.mark.covers("sycl_khr_work_item_queries.dimensions", "sycl_ext_oneapi_free_function_queries.dimensions")
 @pytest.mark.parametrize("dimensions", [1, 3])
 def test_the_wrong_number_of_dimensions_is_a_fault(fault_of, dimensions):

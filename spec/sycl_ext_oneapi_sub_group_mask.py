@@ -40,7 +40,7 @@ def _in_place(operation):
 
 
 @extension.function
-@dataclass(init=False, eq=False)
+@dataclass
 class sub_group_mask:
     bits: np.uint64  # Those from size() on are zero.
 

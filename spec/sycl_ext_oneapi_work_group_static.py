@@ -15,7 +15,7 @@ extension = Extension("sycl_ext_oneapi_work_group_static", namespace="ext.oneapi
 
 
 @extension.function
-@dataclass(init=False, eq=False)
+@dataclass
 class work_group_static:
     dtype: np.dtype
     shape: object  # None unless T is an array.

@@ -4,7 +4,7 @@ from typing import Any
 
 import syclref as sycl
 from syclref.ext.sycl_khr_work_item_queries import current
-from syclref.extension import Extension
+from syclref.extension import Extension, LaunchKind
 
 __tracebackhide__ = True
 
@@ -27,7 +27,7 @@ def get_sub_group() -> Any:
 
 
 def this_item(dimensions: int) -> Any:
-    return current(extension, sycl.item, dimensions)
+    return current(extension, sycl.item, dimensions, (LaunchKind.range, LaunchKind.nd_range))
 
 
 def this_id(dimensions: int) -> Any:

@@ -10,14 +10,15 @@ __tracebackhide__ = True
 extension = Extension("sycl_khr_work_item_queries")
 
 
-def current(owner: Extension, kind: Any, dimensions: int | None) -> Any:
-    """The work-item's object of a kind. Only an item may be asked for in a launch without an nd_range."""
+def current(
+    owner: Extension, kind: Any, dimensions: int | None, launches: tuple[LaunchKind, ...] = (LaunchKind.nd_range,)
+) -> Any:
+    """The work-item's object of a kind, which only those launches have."""
     dimensions = constant(dimensions)
     if dimensions is not None and dimensions not in (1, 2, 3):
         raise sycl.compile_error(f"a {kind.__name__} has 1, 2 or 3 dimensions, not {dimensions}")
     actual = launch().kind
-    allowed = actual is LaunchKind.nd_range or (actual is LaunchKind.range and kind is sycl.item)
-    owner.require(allowed, "nd-range", f"there is no {kind.__name__} in a {actual.value} launch")
+    owner.require(actual in launches, "nd-range", f"there is no {kind.__name__} in a {actual.value} launch")
     if dimensions is None:
         return kind()
     message = f"this asks for {dimensions} dimension(s), but the kernel has {launch().dimensions}"
