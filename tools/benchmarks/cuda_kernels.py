@@ -81,19 +81,20 @@ class Contest:
 
         return medians(ours, theirs, rounds=11)
 
-    def launch_seconds(self):
-        """Of a launch and its wait."""
+    def launch_seconds(self, *, waiting):
+        """Waiting for each launch, or only for the last of many."""
+        ours, theirs, stream = self.ours(self.case.make), self.theirs(self.case.name), cupy.cuda.Stream.null
 
-        def mean(launch_and_wait):
+        def mean(launch, wait):
             start = time.perf_counter()
             for _ in range(1000):
-                launch_and_wait()
+                launch()
+                if waiting:
+                    wait()
+            wait()
             return (time.perf_counter() - start) / 1000
 
-        ours, theirs, stream = self.ours(self.case.make), self.theirs(self.case.name), cupy.cuda.Stream.null
-        return medians(
-            lambda: mean(lambda: ours().wait()), lambda: mean(lambda: (theirs(), stream.synchronize())), rounds=7
-        )
+        return medians(lambda: mean(ours, self.q.wait), lambda: mean(theirs, stream.synchronize), rounds=7)
 
 
 def row(name, seconds):
@@ -111,7 +112,8 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         for contest in small:
             row(f"source to result: {contest.case.name}", contest.first_result_seconds(Path(folder)))
-    row("repeated launch and wait", small[0].launch_seconds())
+    row("repeated launch", small[0].launch_seconds(waiting=False))
+    row("repeated launch and wait", small[0].launch_seconds(waiting=True))
 
 
 if __name__ == "__main__":

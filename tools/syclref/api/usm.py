@@ -74,7 +74,7 @@ class usm_array(HostArray):
 
     def _export(self, protocol: str) -> Any:
         with scheduler.lock:
-            described = self.storage.export(protocol, 0, self.shape, self.dtype)
+            described = self.storage.export(protocol, self.shape, self.dtype)
         if self.storage.freed_at is not None:
             self._check_reachable()
         return described

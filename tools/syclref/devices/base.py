@@ -60,7 +60,7 @@ class Allocation(Storage):
         self.address = 0
         self.host_bytes: NDArray[np.uint8] | None = None  # None if the host cannot reach them
 
-    def export(self, protocol: str, offset: int, shape: tuple[int, ...], dtype: DType) -> Any:
+    def export(self, protocol: str, shape: tuple[int, ...], dtype: DType) -> Any:
         """The attribute by which another library takes an array, such as `__cuda_array_interface__`."""
         raise AttributeError(f"memory on this device has no {protocol}")
 

@@ -32,11 +32,11 @@ class CudaAllocation(Allocation):
     device: CudaDevice
     keeper: object  # The bytes last as long as this does.
 
-    def export(self, protocol: str, offset: int, shape: tuple[int, ...], dtype: DType) -> Any:
+    def export(self, protocol: str, shape: tuple[int, ...], dtype: DType) -> Any:
         if protocol != _PROTOCOL:
-            return super().export(protocol, offset, shape, dtype)
+            return super().export(protocol, shape, dtype)
         self.device.drain()
-        address, read_only = self.address + offset if prod(shape) else 0, False
+        address, read_only = self.address if prod(shape) else 0, False
         return {**describe_array(shape, dtype), "data": (address, read_only), "version": 3, "stream": None}
 
 

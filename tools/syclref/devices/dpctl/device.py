@@ -44,18 +44,18 @@ class UsmAllocation(Allocation):
         if self.kind is not AllocationKind.device:
             self.host_bytes = np.frombuffer(memory, np.uint8, self.nbytes)
 
-    def export(self, protocol: str, offset: int, shape: tuple[int, ...], dtype: DType) -> Any:
+    def export(self, protocol: str, shape: tuple[int, ...], dtype: DType) -> Any:
         """dpnp copies what has only the common protocol. It shares an array that has its own, on the same queue."""
         if protocol == "sycl_queue":
             return self.memory.sycl_queue
         dpnp = sys.modules.get("dpnp") if protocol == "__usm_ndarray__" else None
         if protocol != _PROTOCOL and dpnp is None:
-            return super().export(protocol, offset, shape, dtype)
+            return super().export(protocol, shape, dtype)
         self.device.drain()
         self.device.shares_memory = True
         if dpnp:
-            return dpnp.tensor.usm_ndarray(shape, dtype, buffer=self.part(offset, self.nbytes))
-        return self._interface(offset, shape, dtype)
+            return dpnp.tensor.usm_ndarray(shape, dtype, buffer=self.memory)
+        return self._interface(0, shape, dtype)
 
     def _interface(self, offset: int, shape: tuple[int, ...], dtype: DType) -> dict[str, Any]:
         read_only, queue = False, self.device.sycl_queue
