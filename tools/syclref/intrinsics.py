@@ -200,6 +200,21 @@ def require(condition: Any, kind: Fault, message: str, *values: Any) -> None:
     running.work_item.fail(kind, message, values)
 
 
+def require_in_bounds(
+    memory: Storage, outer: tuple[int, ...], indices: tuple[int, ...], shape: tuple[int, ...]
+) -> None:
+    """Check the leading subscripts of an array, each by itself. `outer` are those that led to it, for the report."""
+    if not all(map(in_range, indices, shape)):
+        require(False, Fault.out_of_bounds, *bounds_report(memory, outer, indices, shape))
+
+
+def bounds_report(memory: Any, outer: tuple[Any, ...], indices: tuple[Any, ...], shape: tuple[Any, ...]) -> Any:
+    """A message and then its values."""
+    fields = ["{}"] * len(indices)
+    message = f"{{}}{'[{}]' * len(outer)}[{', '.join(fields)}] is out of bounds: the range is {' x '.join(fields)}"
+    return message, memory, *outer, *indices, *shape[: len(indices)]
+
+
 def in_range(index: int, extent: int) -> bool:
     """One comparison when compiled. The extent is never negative."""
     return 0 <= index < extent

@@ -188,6 +188,14 @@ def _require(ctx: Context, condition: Value, kind: Fault, message: Value, *value
         ctx.require(holds, kind, text.template, *text.numbers)
 
 
+@primitive(intrinsics.require_in_bounds)
+def _require_in_bounds(ctx: Context, memory: MemoryChoice, outer: Value, indices: Value, shape: Value) -> None:
+    message, *values = intrinsics.bounds_report(memory, outer, indices, shape)
+    text = formatted(ctx, message, values)
+    for index, extent in zip(indices, shape, strict=False):
+        ctx.require(truth(ctx, _in_range(ctx, index, extent)), Fault.out_of_bounds, text.template, *text.numbers)
+
+
 @primitive(intrinsics.in_range)
 def _in_range(ctx: Context, index: Value, extent: Value) -> Value:
     args = as_op(ctx, as_index(ctx, index)), as_op(ctx, as_index(ctx, extent))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cache
 from importlib import import_module
 from math import prod
 from typing import Any
@@ -11,12 +10,12 @@ from syclref.errors import Fault, compile_error, errc, exception
 from syclref.intrinsics import (
     compile_time,
     flat_index,
-    in_range,
     iterate_by_index,
     lies_in,
     load,
     on_device,
     require,
+    require_in_bounds,
     store,
 )
 from syclref.ir.types import DType, Storage, address_space
@@ -32,13 +31,6 @@ __tracebackhide__ = True
 def library(name: str) -> Any:
     """A module of this package that most kernels never need, and so should not pay to import."""
     return import_module(f"{__package__}.{name}")
-
-
-@compile_time
-@cache
-def _out_of_bounds(outer: int, indexed: int) -> str:
-    subscripts = "[{}]" * outer + f"[{', '.join(['{}'] * indexed)}]"
-    return f"{{}}{subscripts} is out of bounds: the range is {' x '.join(['{}'] * indexed)}"
 
 
 def require_writable(storage: Storage, access: str) -> None:
@@ -98,20 +90,8 @@ class Array:
 
     def locate(self, indices: tuple[int, ...]) -> int:
         """Check leading subscripts, each by itself, and give the flat index of the first element that they select."""
-        shape = self.shape
-        if len(shape) == 1:
-            flat = indices[0]
-            message = _out_of_bounds(len(self.outer), 1)
-            require(in_range(flat, shape[0]), Fault.out_of_bounds, message, self.storage, *self.outer, flat, shape[0])
-        else:
-            message = _out_of_bounds(len(self.outer), len(indices))
-            shown = (self.storage, *self.outer, *indices, *shape[: len(indices)])
-            for index, extent in zip(indices, shape, strict=False):
-                require(in_range(index, extent), Fault.out_of_bounds, message, *shown)
-            pitch = shape if self.pitch is None else self.pitch
-            flat = linear(indices, pitch)
-            for extent in pitch[len(indices) :]:
-                flat = flat_index(flat, extent, 0)
+        require_in_bounds(self.storage, self.outer, indices, self.shape)
+        flat = indices[0] if len(self.shape) == 1 else linear(indices, self.pitch or self.shape)
         return flat if self.offset is None else flat_index(self.offset, 1, flat)
 
     def get_on_host(self, key: Any) -> Any:

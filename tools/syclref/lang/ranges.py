@@ -67,11 +67,13 @@ def indices_of(key: Any) -> tuple[int, ...]:
 
 
 def linear(indices: tuple[int, ...], extents: tuple[int, ...]) -> int:
-    """The last dimension varies fastest."""
-    flat = indices[0]
-    for index, extent in zip(indices[1:], extents[1:], strict=False):
-        flat = flat_index(flat, extent, index)
-    return flat
+    """The last dimension varies fastest. Indices that are missing at the end count as 0."""
+    if len(extents) == 1:
+        return indices[0]
+    if len(extents) == len(indices) == 2:
+        return flat_index(indices[0], extents[1], indices[1])
+    last = indices[-1] if len(indices) == len(extents) else 0
+    return flat_index(linear(indices[: len(extents) - 1], extents[:-1]), extents[-1], last)
 
 
 @value_class
