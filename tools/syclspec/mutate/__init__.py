@@ -8,10 +8,7 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
-
-from syclref import harness
 
 from syclspec.errors import UsageError
 from syclspec.lint.findings import Finding, Severity
@@ -71,6 +68,8 @@ def _scores(campaign: Campaign, prototypes: list[Prototype], jobs: int) -> list[
             where = mutant.position
             findings[prototype].append(Finding(where.path, where.line, "survived", Severity.WARNING, mutant.change))
     print(file=sys.stderr)
+    for prototype in [each for each in counts if each not in findings]:
+        campaign.confirm(prototype)
     for prototype in set(prototypes).difference(tested):
         complaint = "no example or test of this prototype passes on these devices, so any mutant would survive"
         findings[prototype].append(Finding(prototype.spec, 1, "untested", Severity.WARNING, complaint))

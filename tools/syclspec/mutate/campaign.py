@@ -23,13 +23,28 @@ class Campaign:
         """Runs the cases without a mutant, and refuses if they fail."""
         self._conditions, self._timeout = conditions, timeout
         self._catchers: dict[Prototype, dict[str, list[Position]]] = defaultdict(lambda: defaultdict(list))
-        trial = Trial(conditions, Plan(prototypes, [conditions.root], timeout))
+        self._baseline = self._unmutated(
+            Plan(prototypes, [conditions.root], timeout), "the run must pass before any mutant can be judged"
+        )
+
+    def confirm(self, prototype: Prototype) -> None:
+        """A test that fails for another reason catches every mutant, so where none survives, rule that out."""
+        cases = self.cases_of(prototype)
+        backwards = [case for case in reversed(self._baseline.cases[prototype]) if case in cases]
+        self._unmutated(
+            self._plan(prototype, backwards),
+            f"the tests of {prototype.name} fail with no mutant too, so they depend on their order or have changed",
+        )
+
+    def _unmutated(self, plan: Plan, complaint: str) -> Observations:
+        trial = Trial(self._conditions, plan)
         try:
             trial.connection.poll(None)
         finally:
-            self._baseline, output = trial.finish()
-        if not self._baseline.is_sound or self._baseline.ending is Ending.COULD_NOT_RUN:
-            raise UsageError(f"the run must pass before any mutant can be judged, and it does not:\n{output.rstrip()}")
+            observed, output = trial.finish()
+        if not observed.is_sound or observed.ending is Ending.COULD_NOT_RUN:
+            raise UsageError(f"{complaint}:\n{output.rstrip()}")
+        return observed
 
     def cases_of(self, prototype: Prototype) -> list[str]:
         """The quickest first. Empty if none of them passes, since then none can catch anything."""
@@ -44,7 +59,9 @@ class Campaign:
         try:
             while True:
                 while len(running) < jobs and (entry := next(waiting, None)):
-                    running[Trial(self._conditions, self._plan(*entry))] = entry
+                    prototype, mutant = entry
+                    plan = self._plan(prototype, self._likeliest_first(prototype, mutant.position), mutant)
+                    running[Trial(self._conditions, plan)] = entry
                 if not running:
                     return
                 over = wait([trial.connection for trial in running], timeout=1)
@@ -55,8 +72,8 @@ class Campaign:
             for trial in running:
                 trial.finish()
 
-    def _plan(self, prototype: Prototype, mutant: Mutant) -> Plan:
-        cases, catchers, here = self.cases_of(prototype), self._catchers[prototype], mutant.position
+    def _likeliest_first(self, prototype: Prototype, here: Position) -> list[str]:
+        catchers = self._catchers[prototype]
 
         def promise(case: str) -> tuple[float, int]:
             """The case that caught a mutant nearby is the likeliest to catch this one."""
@@ -64,10 +81,12 @@ class Campaign:
             distances = (abs(each.line - here.line) for each in caught if each.path == here.path)
             return min(distances, default=float("inf")), -len(caught)
 
-        limit = self._timeout or _SLOWDOWN * self._baseline.seconds[cases[-1]] + _MARGIN_SECONDS
+        return sorted(self.cases_of(prototype), key=promise)
+
+    def _plan(self, prototype: Prototype, cases: list[str], mutant: Mutant | None = None) -> Plan:
+        limit = self._timeout or _SLOWDOWN * max(self._baseline.seconds[case] for case in cases) + _MARGIN_SECONDS
         files = dict.fromkeys(self._baseline.files[case] for case in cases)
-        ranks = {case: rank for rank, case in enumerate(sorted(cases, key=promise))}
-        return Plan([prototype], list(files), limit, mutant, ranks)
+        return Plan([prototype], list(files), limit, mutant, {case: rank for rank, case in enumerate(cases)})
 
     def _is_caught(self, prototype: Prototype, mutant: Mutant, observed: Observations) -> bool:
         if observed.first_failure:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Generator
 from contextlib import ExitStack, chdir
 from importlib import import_module
@@ -81,7 +82,9 @@ class Execution:
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None]:
         """Leaving the device raises any fault that nobody waited for, which is a failure of the case itself."""
-        with self._device:
+        with self._device, pytest.MonkeyPatch.context() as patch:
+            for stream in (sys.stdout, sys.stderr) if python_case(item) else ():
+                patch.setattr(stream, "close", stream.flush)  # The cases that follow need it too.
             yield
             try:
                 self._device.close()

@@ -8,7 +8,6 @@ import os
 import signal
 import sys
 import warnings
-from contextlib import suppress
 from dataclasses import dataclass, field
 from multiprocessing.connection import Connection
 from types import ModuleType
@@ -50,9 +49,8 @@ def serve(session: pytest.Session, connection: Connection, last_words: IO[str]) 
             session.config.hook.pytest_runtest_protocol(item=session.items[index], nextitem=nextitem)
             if os.getpid() != worker:
                 break  # The case forked, and this is its copy.
-            for stream in (sys.stdout, sys.stderr):
-                with suppress(ValueError):  # The case has closed it.
-                    stream.flush()
+            sys.stdout.flush()
+            sys.stderr.flush()
             relay.answer.poisoned = harness.poisoned()
             connection.send(relay.answer)
     except (pytest.exit.Exception, KeyboardInterrupt) as error:

@@ -21,6 +21,14 @@ def kernel():
 q.single_task(kernel).wait()
 assert np.asarray(out)[0] == 4
 """
+ORDERED = """
+import time
+ran = []
+def test_first():
+    ran.append(time.sleep(0.3))
+def test_second():
+    assert ran
+"""
 
 
 def contents(folder):
@@ -68,10 +76,11 @@ def test_a_built_in_extension_is_the_prototype_of_its_spec(project, namespace, c
         ({SPEC: spec(example("one", "pass")), PROTOTYPE: "", "spec/test_a.py": "("}, [], "the run must pass"),
         ({SPEC: spec(example("one", "pass")), PROTOTYPE: ""}, ["-d", "cuda:99"], "cuda:99 is not available"),
         ({SPEC: spec(example("one", "pass"))}, [], "there is no spec with a Python prototype"),
+        ({SPEC: spec(), PROTOTYPE: "x = 1", f"spec/test_{NAME}.py": ORDERED}, [], "depend on their order"),
         ({"lone.py": ""}, ["lone.py"], "no spec of this name is beside it"),
         ({}, ["--record"], "does not go with --record"),
     ],
-    ids=["failure", "broken-test", "absent-device", "no-prototype", "no-spec", "record"],
+    ids=["failure", "broken-test", "absent-device", "no-prototype", "order", "no-spec", "record"],
 )
 def test_it_refuses(project, files, arguments, complaint):
     for path, text in files.items():
