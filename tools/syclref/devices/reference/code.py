@@ -23,6 +23,7 @@ class Source(NamedTuple):
 class Code(NamedTuple):
     """`items` and `step` are addresses for the context."""
 
+    variant: Variant
     source: Source
     library: jit.Library
     scheduler: Callable[[int], None]
@@ -45,14 +46,8 @@ def module_of(plan: Plan, variant: Variant) -> Source:
     text = emitter.text()
     if variant.tuned:
         text = jit.with_helpers(text + _items_function(emitter.resumes, plan.profile.seed is not None, variant.lanes))
-    return Source(
-        text,
-        "items" if variant.tuned else "step",
-        emitter.frame_bytes,
-        synchronizes,
-        GLOBAL in racing,
-        "fp16" in plan.kernel.aspects,
-    )
+    entry, has_halves = "items" if variant.tuned else "step", "fp16" in plan.kernel.aspects
+    return Source(text, entry, emitter.frame_bytes, synchronizes, GLOBAL in racing, has_halves)
 
 
 def _items_function(points: Iterable[int], shuffled: bool, lanes: int) -> str:
@@ -78,8 +73,8 @@ def compile_variant(plan: Plan, variant: Variant) -> Code:
     library = _link(source, source.text, optimise=variant.tuned)
     entry, scheduler = library.addresses[source.entry], jit.scheduler(plan.in_groups, variant.tuned)
     if variant.tuned:
-        return Code(source, library, scheduler, entry, 0)
-    return Code(source, library, scheduler, jit.runtime(False).addresses["items_by_step"], entry)
+        return Code(variant, source, library, scheduler, entry, 0)
+    return Code(variant, source, library, scheduler, jit.runtime(False).addresses["items_by_step"], entry)
 
 
 def optimised(quick: Code) -> Code:

@@ -6,9 +6,10 @@ from functools import cached_property
 from operator import attrgetter
 
 from syclref.devices.base import Executable, Invocation, KernelTraits
-from syclref.devices.reference.launch import Program, run_launch
+from syclref.devices.reference.launch import run_launch
 from syclref.devices.reference.plan import PRIVATE, Plan
 from syclref.devices.reference.profiles import Profile
+from syclref.devices.reference.program import Program
 from syclref.errors import errc, exception
 from syclref.ir.nodes import Kernel, Memory
 

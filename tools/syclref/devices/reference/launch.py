@@ -7,37 +7,23 @@ from __future__ import annotations
 
 import sys
 import threading
-from functools import cached_property, partial
+from functools import partial
 from math import prod
 from time import perf_counter
-from typing import TYPE_CHECKING, Any
 
 from syclref.devices.base import Invocation
+from syclref.devices.reference import costs
 from syclref.devices.reference.allocation import CheckedAllocation
-from syclref.devices.reference.code import Code, compile_variant, optimised
+from syclref.devices.reference.code import Code
 from syclref.devices.reference.context import SITE_BITS, UNWRITTEN_SO_FAR_IN_LAUNCH
-from syclref.devices.reference.plan import Plan
 from syclref.devices.reference.profiles import LARGEST_WORK_GROUP
+from syclref.devices.reference.program import Program
 from syclref.devices.reference.threads import Team, core_count
-from syclref.devices.reference.variant import Proof, Variant
 from syclref.devices.reference.workspace import Geometry, Workspace
-
-if TYPE_CHECKING:
-    from syclref.devices.reference.tuning.tuner import Tuner
 
 __tracebackhide__ = True
 
-# Rough costs, in seconds.
-QUICK_OPERATION = 3e-9
-TUNING = 0.025
-TUNING_PER_OPERATION = 0.0007  # which doubles for a kernel of _LARGE operations
-_LARGE = 300
-WORTH_A_THREAD = 0.0004
-_EMPTY_LAUNCH = 5e-6
-BRIEF = 1e-4
-CONTENDED_ATOMIC = 1e-7
-_PATIENCE = 2.0  # with a launch that has a fault, and goes on in case a better report of it turns up
-
+_PATIENCE = 2.0  # seconds, with a launch that has a fault, and goes on in case a better report of it turns up
 _QUICK_FUEL = 50_000
 _TUNED_FUEL = 250_000
 _PARTS_PER_THREAD = 8
@@ -50,40 +36,6 @@ class _Clock:
 
     lock = threading.RLock()
     time = _TIME_ALIGNMENT
-
-
-class Program:
-    """What outlasts a launch."""
-
-    def __init__(self, plan: Plan) -> None:
-        self.plan = plan
-        self.workspaces = [Workspace(plan)]
-        size = len(plan.operations)
-        self.tuning_cost = TUNING + TUNING_PER_OPERATION * size * (1 + size / _LARGE)
-        self.allowance = self.tuning_cost  # how much longer quick code may run before that cost is worth paying
-        self.tuner: Tuner | None = None
-        self.seconds_per_item = 0.0  # in the last tuned launch
-        self.is_contended = False  # Threads would spend longer on their atomics than they would save.
-
-    @cached_property
-    def quick(self) -> Code:
-        return compile_variant(self.plan, Variant(self.plan.kernel))
-
-    @cached_property
-    def optimised(self) -> Code:
-        return optimised(self.quick)
-
-    def tuned(
-        self, geometry: Geometry, scalars: tuple[Any, ...], items: int, *, may_compile: bool
-    ) -> tuple[Code, Proof] | None:
-        if may_compile:
-            from syclref.devices.reference.tuning.tuner import Tuner
-
-            self.tuner, self.allowance = self.tuner or Tuner(self.plan), self.tuning_cost
-        elif self.tuner is None:
-            return None
-        is_brief = 0 < self.seconds_per_item * items < BRIEF
-        return self.tuner.choose(geometry, scalars, is_brief=is_brief, may_compile=may_compile)
 
 
 def run_launch(program: Program, invocation: Invocation) -> None:
@@ -118,29 +70,27 @@ class _Launch:
             allocation.prepare(plan.watches[array].size, self.items)
             for array, allocation in zip(plan.global_arrays, allocations, strict=True)
         ]
-        self.main = self._prepared(program.workspaces[0], _Clock.time)
+        self.main = self._prepared(program.workspaces[0])
         self.positions: int = self.main.context.group_count
         self.started = 0.0
         self.suspect_since: float | None = None
         self.stuck_at: int | None = None
 
-    def _prepared(self, workspace: Workspace, time: int) -> Workspace:
-        workspace.prepare(self.geometry, self.scalars, self.addresses, time)
+    def _prepared(self, workspace: Workspace) -> Workspace:
+        workspace.prepare(self.geometry, self.scalars, self.addresses, _Clock.time)
         return workspace
 
     def run(self) -> None:
         program, context = self.program, self.main.context
-        done, tuned = 0, program.tuned(self.geometry, self.scalars, self.items, may_compile=False)
-        if not tuned and self.items * len(program.plan.operations) * QUICK_OPERATION < program.allowance:
+        done, tuned = 0, program.already_tuned(self.geometry, self.scalars, self.items)
+        if not tuned and self.items * len(program.plan.operations) * costs.QUICK_OPERATION < program.allowance:
             code = program.quick
             self.started = perf_counter()
             self.main.run(code, 0, self.positions, _QUICK_FUEL, self._serve_quick_code)
-            program.allowance -= max(perf_counter() - self.started - _EMPTY_LAUNCH, 0)
+            program.allowance -= max(perf_counter() - self.started - costs.EMPTY_LAUNCH, 0)
             done = context.position if context.fault <= UNWRITTEN_SO_FAR_IN_LAUNCH else self.positions
         if done < self.positions:
-            tuned = tuned or program.tuned(self.geometry, self.scalars, self.items, may_compile=True)
-            assert tuned is not None
-            self._run_tuned(*tuned, done)
+            self._run_tuned(tuned or program.tune(self.geometry, self.scalars, self.items), done)
         if context.fault:
             raise self._report(self.main)
 
@@ -150,6 +100,7 @@ class _Launch:
         return Report(workspace, self.geometry, self.invocation).exception()
 
     def _serve(self, workspace: Workspace, fuel: int) -> None:
+        """Answer running code that has something to print or is out of fuel. Python handles signals meanwhile."""
         context = workspace.context
         if context.fault:
             self.suspect_since = self.suspect_since or perf_counter()
@@ -176,19 +127,19 @@ class _Launch:
         if elapsed * self.positions > program.allowance * soonest_stop:
             context.last, self.stuck_at = soonest_stop, context.position
 
-    def _run_tuned(self, code: Code, proof: Proof, done: int) -> None:
-        program, context = self.program, self.main.context
+    def _run_tuned(self, code: Code, done: int) -> None:
+        program, context, proof = self.program, self.main.context, code.variant.proof
         if context.fault and (proof.independent or not code.source.has_global_shadows):
             return  # No race can turn up to explain it.
         if proof.independent and not program.seconds_per_item:
-            sample = min(done + self._whole_vectors(self.positions / 64), self.positions)
+            sample = min(done + self._whole_vectors(code, self.positions / 64), self.positions)
             self._timed(code, done, sample, 1)
             done = sample
         if done < self.positions and context.fault <= UNWRITTEN_SO_FAR_IN_LAUNCH:
             seconds = program.seconds_per_item * self.items * (1 - done / self.positions)
             count = 1
-            if seconds > 2 * WORTH_A_THREAD and proof.independent and not program.is_contended:
-                count = min(core_count(), self.positions - done, int(seconds / WORTH_A_THREAD))
+            if seconds > 2 * costs.THREAD and proof.independent and not program.is_contended:
+                count = min(core_count(), self.positions - done, int(seconds / costs.THREAD))
             self._timed(code, done, self.positions, count)
 
     def _timed(self, code: Code, first: int, last: int, threads: int) -> None:
@@ -200,10 +151,10 @@ class _Launch:
             self._run_on_threads(code, first, threads)
         seconds = perf_counter() - started
         program.seconds_per_item = seconds * threads * self.positions / (self.items * (last - first))
-        program.is_contended = context.contended * CONTENDED_ATOMIC > seconds
+        program.is_contended = context.contended * costs.CONTENDED_ATOMIC > seconds
 
-    def _whole_vectors(self, positions: float) -> int:
-        unit = 1 if self.program.plan.in_groups else 64
+    def _whole_vectors(self, code: Code, positions: float) -> int:
+        unit = 1 if self.program.plan.in_groups else code.variant.lanes
         return (int(positions) // unit + 1) * unit
 
     def _run_on_threads(self, code: Code, done: int, count: int) -> None:
@@ -219,10 +170,10 @@ class _Launch:
         workspaces = self.program.workspaces
         workspaces += [Workspace(self.program.plan) for _ in range(count - len(workspaces))]
         for workspace in workspaces[1:count]:
-            self._prepared(workspace, _Clock.time)
+            self._prepared(workspace)
         for workspace in workspaces[:count]:
             workspace.context.threads = count
-        size = self._whole_vectors((self.positions - done) / count / _PARTS_PER_THREAD)
+        size = self._whole_vectors(code, (self.positions - done) / count / _PARTS_PER_THREAD)
         parts = [range(first, min(first + size, self.positions)) for first in range(done, self.positions, size)]
         team = Team(parts, run_part)
         team.run(workspaces[:count])

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Callable, Sequence
-from functools import cache
 from math import gcd, prod
 from typing import Any, NamedTuple
 
@@ -16,8 +15,6 @@ from syclref.devices.reference.code import Code
 from syclref.devices.reference.context import SITE_BITS, STATES_MARGIN, Context, reciprocal
 from syclref.devices.reference.plan import Plan
 from syclref.ir.types import cells_of
-
-_HEAVY_USE = np.r_[1 << 20 : (1 << 20) + 8, -(1 << 20) - 8 : -(1 << 20)]  # words of the side table
 
 
 class Geometry(NamedTuple):
@@ -34,14 +31,6 @@ class Geometry(NamedTuple):
         if self.local_range is None:
             return self.global_range
         return tuple(whole // part for whole, part in zip(self.global_range, self.local_range, strict=True))
-
-
-@cache
-def _side_table() -> NDArray[np.uint8]:
-    """Launches take turns at it. It fills from both ends, and goes back to the system once it has grown large."""
-    table = pages.zeros(pages.memory_size() // 32 * 8)
-    pages.prefer_huge_pages(table)
-    return table
 
 
 def _padded(sizes: tuple[int, ...]) -> tuple[int, ...]:
@@ -97,16 +86,20 @@ class Workspace:
             context.group_starts = self.room("starts", 8 * context.group_count) if races_across_groups else 0
             self._code = code
         if code.source.synchronizes:
-            context.side_table, context.side_table_size = pages.address_of(_side_table()), len(_side_table()) // 8
+            from syclref.devices.reference.release_acquire.table_memory import words
+
+            context.side_table, context.side_table_size = pages.address_of(words()), len(words())
         context.position, context.last, context.fuel, context.host = first, last, fuel, id(host)
         code.scheduler(self.address)
 
     def conclude(self) -> int:
         """The launch is over. Gives a time above all that it left in any shadow."""
         context = self.context
-        if context.side_table and _side_table().view(np.int64)[_HEAVY_USE].any():
-            _side_table.cache_clear()
-        context.side_table = 0
+        if context.side_table:
+            from syclref.devices.reference.release_acquire.table_memory import give_back_if_large
+
+            give_back_if_large()
+            context.side_table = 0
         latest: int = context.time + (context.global_range[2] << SITE_BITS) + context.side_table_size
         return latest
 

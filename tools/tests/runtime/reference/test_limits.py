@@ -10,7 +10,8 @@ import pytest
 import syclref as sycl
 from syclref import debug
 from syclref.devices import pages
-from syclref.devices.reference import jit, launch, workspace
+from syclref.devices.reference import costs, jit, program
+from syclref.devices.reference.release_acquire import table_memory
 
 
 def spins(flag):
@@ -49,9 +50,8 @@ def test_ctrl_c_stops_a_kernel_that_never_ends(q, make):
 
 def test_better_code_takes_over_in_the_middle_of_a_work_item_and_of_a_launch(q, monkeypatch):
     built = []
-    monkeypatch.setattr(launch, "TUNING", 1e-4)
-    monkeypatch.setattr(launch, "TUNING_PER_OPERATION", 0)
-    monkeypatch.setattr(launch, "optimised", lambda code, real=launch.optimised: built.append(code) or real(code))
+    monkeypatch.setattr(costs, "tuning", lambda _: 1e-4)
+    monkeypatch.setattr(program, "optimised", lambda code, real=program.optimised: built.append(code) or real(code))
     out, modulus = sycl.malloc_shared(np.int64, 6, q), 5
 
     def kernel(it):
@@ -94,9 +94,8 @@ def test_a_long_chain_of_releases_orders_all_that_it_should(q):
 
 
 def test_more_releases_than_can_be_remembered(q, monkeypatch):
-    table = pages.zeros(1 << 24)
-    monkeypatch.setattr(workspace, "_side_table", lambda: table)
-    monkeypatch.setattr(workspace, "_HEAVY_USE", [0])
+    table = np.zeros(1 << 20, np.int64)
+    monkeypatch.setattr(table_memory, "words", lambda: table)
     values = sycl.malloc_shared(np.int32, 3, q)
     values[:] = 0
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from math import prod
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -33,6 +33,9 @@ _COUNTED_BY = {
     Query.sub_group_local_id: Query.sub_group_max_local_range,
 }
 
+# The local range, the arguments that are modest, and a bound on the global range.
+_Assumptions: TypeAlias = tuple[tuple[int, ...] | None, tuple[Op, ...], int]
+
 
 def _native_lanes() -> int:
     features = jit.host_features()
@@ -51,7 +54,9 @@ def _known_queries(local_range: tuple[int, ...], sub_group_size: int) -> dict[tu
 class _Specialisation:
     """The kernel, simplified for one local range and for the knowledge of which numbers are modest."""
 
-    def __init__(self, plan: Plan, local_range: tuple[int, ...] | None, modest: list[Op], largest_range: int) -> None:
+    def __init__(
+        self, plan: Plan, local_range: tuple[int, ...] | None, modest: Sequence[Op], largest_range: int
+    ) -> None:
         self.plan, self.local_range = plan, local_range
         self.kernel = clone(plan.kernel)
         known = _known_queries(local_range, plan.sub_group_size) if local_range else {}
@@ -114,26 +119,23 @@ class _Specialisation:
 class Tuner:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._integers = [position for position, scalar in enumerate(plan.scalars) if scalar.type == I64]
-        self._specialisations: dict[Hashable, _Specialisation] = {}
+        self._integers = [(position, scalar) for position, scalar in enumerate(plan.scalars) if scalar.type == I64]
+        self._specialisations: dict[_Assumptions, _Specialisation] = {}
         self._codes: dict[Variant, Code] = {}
 
-    def choose(
-        self, geometry: Geometry, scalars: tuple[Any, ...], *, is_brief: bool, may_compile: bool
-    ) -> tuple[Code, Proof] | None:
-        """A launch that `is_brief` would take less time than a new proof."""
-        modest = tuple([position for position in self._integers if 0 <= scalars[position] <= _MODEST])
-        largest_range = _MODEST if max(geometry.global_range) <= _MODEST else 2**63 - 1
-        key = geometry.local_range, modest, largest_range
-        special = self._specialisations.get(key)
-        if special is None:
-            if not may_compile:
-                return None
-            arguments = [self._plan.scalars[position] for position in modest]
-            special = _Specialisation(self._plan, geometry.local_range, arguments, largest_range)
-            self._specialisations[key] = special
-        variant = special.variant_for(geometry, scalars, is_brief)
-        code = self._codes.get(variant)
-        if code is None and may_compile:
-            code = self._codes[variant] = compile_variant(self._plan, variant)
-        return code and (code, variant.proof)
+    def find(self, geometry: Geometry, scalars: tuple[Any, ...], is_brief: bool) -> Code | None:
+        """Without compiling. A launch that `is_brief` would take less time than a new proof, and so gets none."""
+        special = self._specialisations.get(self._assumptions(geometry, scalars))
+        return None if special is None else self._codes.get(special.variant_for(geometry, scalars, is_brief))
+
+    def build(self, geometry: Geometry, scalars: tuple[Any, ...], is_brief: bool) -> Code:
+        assumptions = self._assumptions(geometry, scalars)
+        if assumptions not in self._specialisations:
+            self._specialisations[assumptions] = _Specialisation(self._plan, *assumptions)
+        variant = self._specialisations[assumptions].variant_for(geometry, scalars, is_brief)
+        code = self._codes[variant] = compile_variant(self._plan, variant)
+        return code
+
+    def _assumptions(self, geometry: Geometry, scalars: tuple[Any, ...]) -> _Assumptions:
+        modest = tuple([scalar for position, scalar in self._integers if 0 <= scalars[position] <= _MODEST])
+        return geometry.local_range, modest, _MODEST if max(geometry.global_range) <= _MODEST else 2**63 - 1
