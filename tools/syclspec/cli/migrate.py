@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 from syclspec.cli._parameters import Argument, Option
+from syclspec.cli._writing import deliver
 
 
 def migrate(
@@ -16,7 +17,6 @@ def migrate(
 ) -> None:
     """Turn CUDA kernels into syclref code, with a launcher for each."""
     from syclspec import migrate as migration
-    from syclspec.cli._writing import deliver
 
     result = migration.migrate(file)
     deliver(result.text, file, ".py", out, force)

@@ -76,9 +76,9 @@ def _past_pythons_limits(piece: Piece) -> list[Refusal]:
     return []
 
 
-def _support(pieces: list[Piece]) -> list[str]:
+def _calls_in(pieces: list[Piece]) -> set[str]:
     code = "\n".join(line for piece in pieces for line in piece.lines if not line.lstrip().startswith("#"))
-    return support_for(set(re.findall(r"\w+(?=\()", code)))
+    return set(re.findall(r"(\w+)\(", code))
 
 
 def _module(source: str, pieces: list[Piece], leaves_out: bool) -> str:
@@ -89,8 +89,9 @@ def _module(source: str, pieces: list[Piece], leaves_out: bool) -> str:
         if piece.lines:
             body += f"\n\n{written.strip()}\n\n\n" if piece.is_function else f"{written}\n"
     # Constants are computed as the module loads, so what they call comes first.
-    early = _support([piece for piece in pieces if not piece.is_function])
-    late = [definition for definition in _support(pieces) if definition not in early]
+    computed = [k for k, piece in enumerate(pieces) if not piece.is_function and _calls_in([piece])]
+    early = support_for(_calls_in(pieces[: max(computed, default=-1) + 1]))
+    late = [definition for definition in support_for(_calls_in(pieces)) if definition not in early]
     body = re.sub(r"\n{4,}", "\n\n\n", "\n\n\n".join([*early, body.strip(), *late]))
     imports = [
         f"import {module}" for module, name in (("numpy as np", "np."), ("syclref as sycl", "sycl.")) if name in body

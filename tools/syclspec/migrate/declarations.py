@@ -152,7 +152,10 @@ def _array(cx: Context, it: Declared, array: Array, node: Node) -> None:
     elif it.initializer.type != "initializer_list":
         raise unsupported(it.initializer, "initializing an array without braces")
     else:
-        values = _braced(cx, array.element, array.shape, it.initializer)
+        with cx.aside() as effects:
+            values = _braced(cx, array.element, array.shape, it.initializer)
+        if effects:
+            raise unsupported(it.initializer, "changing a variable within an array's initializer")
         if array.shape[0] == 0:
             array = replace(array, shape=(len(values) // prod(array.shape[1:]), *array.shape[1:]), spelled=())
         if not values:

@@ -7,10 +7,12 @@ from syclspec.migrate import arithmetic
 from syclspec.migrate.c_types import ANY_GROUP, BLOCK, BOOL, INT, SCRATCH, UINT, WARP_SIZE, Group, Scalar, promoted
 from syclspec.migrate.declarators import described, tile_type
 from syclspec.migrate.library import Call, Translator
-from syclspec.migrate.syntax import Refusal, bare, quoted, split_name, unsupported
+from syclspec.migrate.syntax import Refusal, bare, descendants, quoted, split_name, unsupported
 from syclspec.migrate.threads import MOST_IN_BLOCK
 from syclspec.migrate.values import Value, call, cast, constant, converted, strong
 
+_BRANCHES = ("if_statement", "switch_statement", "conditional_expression")
+_JUMPS = ("return_statement", "break_statement", "continue_statement")
 _SHUFFLES = ("shfl", "shfl_up", "shfl_down", "shfl_xor")
 _OPERATIONS = {"plus": "plus", "less": "minimum", "greater": "maximum"} | {
     name: name for name in ("bit_and", "bit_or", "bit_xor")
@@ -34,13 +36,33 @@ def _warp(use: Call) -> str:
     return use.cx.item("get_sub_group()")
 
 
-def _after_mask(use: Call, least: int, most: int | None = None) -> Call:
+def _require_whole_warp(use: Call, what: str) -> None:
+    """A mask that may be partial suggests that some lanes are elsewhere. Only straight code shows that none is."""
+    node = use.node
+    while node.parent and node.type not in ("function_definition", *_BRANCHES):
+        node = node.parent
+    earlier = (each for each in descendants(node) if each.end_byte <= use.node.start_byte)
+    if node.type in _BRANCHES or any(each.type in _JUMPS for each in earlier):
+        advice = "the whole of a SYCL sub-group takes part in its operations, so have every lane make the call"
+        raise unsupported(use.node, f"{what} where lanes may have diverged", advice)
+
+
+def _masked(use: Call, least: int, most: int | None = None) -> tuple[Value | None, Call]:
+    """The mask, unless it is full, and the call without it."""
     use.expect(least, most)
-    if use.number(0, UINT).number != UINT.limits[1]:
-        advice = "a SYCL sub-group acts as a whole, so the mask must be the constant 0xffffffff"
-        raise unsupported(use.arguments[0], f"the mask {quoted(use.arguments[0])}", advice)
+    mask = use.number(0, UINT)
+    is_full = mask.number == UINT.limits[1]
+    if not is_full:
+        _require_whole_warp(use, f"the mask {quoted(use.arguments[0])}")
     use.cx.needs.warps = True
-    return replace(use, arguments=use.arguments[1:])
+    return None if is_full else mask, replace(use, arguments=use.arguments[1:])
+
+
+def _activemask(use: Call) -> Value:
+    use.expect(0)
+    _require_whole_warp(use, "`__activemask`")
+    use.cx.needs.warps = True
+    return use.effect("cuda_ballot(True)", UINT)
 
 
 def _width(width: int) -> list[str]:
@@ -54,7 +76,7 @@ def _syncthreads(use: Call) -> Value:
 
 def _syncwarp(use: Call) -> Value:
     if use.arguments:
-        _after_mask(use, 1)
+        _masked(use, 1)
     return use.effect(call("sycl.group_barrier", _warp(use)))
 
 
@@ -70,8 +92,15 @@ def _block_vote(name: str, use: Call) -> Value:
 
 
 def _warp_vote(name: str, use: Call) -> Value:
-    use = _after_mask(use, 2)
-    return _ballot(use, WARP_SIZE) if name == "ballot" else _vote(name, _warp(use), use)
+    mask, use = _masked(use, 2)
+    if mask is None:
+        return _ballot(use, WARP_SIZE) if name == "ballot" else _vote(name, _warp(use), use)
+    if name == "ballot":
+        return arithmetic.binary("&", _ballot(use, WARP_SIZE), mask)
+    # All hold if none fails.
+    predicate = use.predicate(0) if name == "any" else arithmetic.negated(use.predicate(0))
+    bits = arithmetic.binary("&", use.effect(call("cuda_ballot", predicate), UINT), mask)
+    return converted(arithmetic.binary("!=" if name == "any" else "==", bits, constant(0, UINT)), INT)
 
 
 def _ballot(use: Call, width: int) -> Value:
@@ -79,7 +108,7 @@ def _ballot(use: Call, width: int) -> Value:
 
 
 def _warp_shuffle(name: str, use: Call) -> Value:
-    use = _after_mask(use, 3, 4)
+    _, use = _masked(use, 3, 4)
     value = use.number(0)
     value = cast(value, promoted(value.scalar))
     rest = [use.number(1, INT), *(use.number(2, INT) for _ in use.arguments[2:])]
@@ -87,7 +116,9 @@ def _warp_shuffle(name: str, use: Call) -> Value:
 
 
 def _warp_reduce(operation: str, use: Call) -> Value:
-    use = _after_mask(use, 2)
+    mask, use = _masked(use, 2)
+    if mask:
+        raise unsupported(use.node, f"`{use.name}` with a mask other than 0xffffffff")
     value = use.number(0)
     value = cast(value, UINT if operation.startswith("bit") else promoted(value.scalar))
     return use.effect(call("sycl.reduce_over_group", _warp(use), value, f"sycl.{operation}()"), value.scalar)
@@ -185,6 +216,7 @@ FUNCTIONS: dict[str, Translator] = {
     "__syncthreads_or": partial(_block_vote, "any"),
     "__syncthreads_count": partial(_block_vote, "count"),
     "__syncwarp": _syncwarp,
+    "__activemask": _activemask,
     **{f"__{name}_sync": partial(_warp_vote, name) for name in ("any", "all", "ballot")},
     **{f"__{name}_sync": partial(_warp_shuffle, name) for name in _SHUFFLES},
     **{f"__reduce_{name}_sync": partial(_warp_reduce, operation) for name, operation in _WARP_OPERATIONS.items()},

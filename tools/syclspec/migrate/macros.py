@@ -7,7 +7,7 @@ from itertools import pairwise
 from syclspec.migrate.syntax import Refusal
 from syclspec.migrate.tokens import Token
 
-MOST_EXPANDED = 500_000
+MOST_EXPANDED = 250_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +71,8 @@ class Macros:
             if self._budget < 0:
                 raise Refusal(use.line, f"macros expand to more than {MOST_EXPANDED:,} tokens")
         origin = use.expanded_from | {use.text}
-        return [Token(each.text, use.line, each.spaced, each.expanded_from | origin) for each in result]
+        joined = {inner: inner | origin for inner in {each.expanded_from for each in result}}
+        return [Token(each.text, use.line, each.spaced, joined[each.expanded_from]) for each in result]
 
 
 def _arguments(use: Token, parameters: tuple[str, ...], pending: list[Token]) -> dict[str, list[Token]]:

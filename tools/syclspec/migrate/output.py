@@ -4,9 +4,10 @@ import re
 
 from syclspec.migrate import literals
 from syclspec.migrate.c_types import DOUBLE, INT, LONG, UINT, ULONG
+from syclspec.migrate.conversions import condition
 from syclspec.migrate.library import Call, Translator
-from syclspec.migrate.syntax import Refusal, unsupported
-from syclspec.migrate.values import Binding, Value, converted
+from syclspec.migrate.syntax import Refusal, bare, unsupported
+from syclspec.migrate.values import Binding, Value, call, converted
 
 _CONVERSION = re.compile(r"(%[-+ #0]*[\d*]*(?:\.[\d*]*)?[hlzjt]*.?)", re.DOTALL)
 _NUMERIC = re.compile(r"%([-+ #0]*)(\d{0,3})(\.\d{1,2})?(l{0,2}|[zjt])([diuxXofeEgG])")
@@ -15,6 +16,10 @@ _NUMERIC = re.compile(r"%([-+ #0]*)(\d{0,3})(\.\d{1,2})?(l{0,2}|[zjt])([diuxXofe
 def _escaped(words: str) -> str:
     """For an f-string in double quotes."""
     return words.encode("unicode_escape").decode().replace('"', '\\"').replace("{", "{{").replace("}", "}}")
+
+
+def _literal(escaped: str) -> str:
+    return f'f"{escaped}"' if {"{", "}"} & set(escaped) else f'"{escaped}"'
 
 
 def _field(use: Call, conversion: str, position: int) -> str:
@@ -49,13 +54,15 @@ def _printf(use: Call) -> Value:
         _escaped(piece) if index % 2 == 0 else "%" if piece == "%%" else _field(use, piece, next(positions))
         for index, piece in enumerate(pieces)
     )
-    prefix, end = "f" if {"{", "}"} & set(content) else "", "" if ends_line else ', end=""'
-    return use.effect(f'print({prefix}"{content}"{end})')
+    return use.effect(call("print", _literal(content), *([] if ends_line else ['end=""'])))
 
 
 def _assert(use: Call) -> Value:
     use.expect(1)
-    use.cx.emit(f"assert {use.predicate(0).code}")
+    node, message = bare(use.arguments[0]), ""
+    if node.type == "binary_expression" and node.children[1].type == "&&" and node.children[2].type == "string_literal":
+        node, message = node.children[0], f", {_literal(_escaped(literals.string(node.children[2])))}"
+    use.cx.emit(f"assert {condition(use.cx.value(node), node).code}{message}")
     return use.effect("")
 
 

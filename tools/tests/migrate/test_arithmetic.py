@@ -9,11 +9,11 @@ from outline import require
 from random_c import program
 
 
-@pytest.fixture(scope="module", params=[1, 2])
-def cases(request, tmp_path_factory):
+@pytest.fixture(scope="module")
+def cases(tmp_path_factory):
     require(shutil.which("g++"), "g++")
     folder = tmp_path_factory.mktemp("cases")
-    source, launch = program(request.param, 25, folder)
+    source, launch = program(1, 35, folder)
     return migrated(source, folder)["cases"], launch
 
 

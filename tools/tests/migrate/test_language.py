@@ -193,6 +193,15 @@ def test_a_warp_spans_the_rows_of_a_block(cpu_queue, source, tmp_path):
     assert run(migrated(source(text), tmp_path)["k"], cpu_queue, launch)[0].tolist() == [i ^ 16 for i in range(64)]
 
 
+def test_a_vote_keeps_to_its_mask(source, tmp_path):
+    text = """__global__ void k(unsigned *out) {
+        unsigned t = threadIdx.x, half = t < 16 ? 0xffff : 0xffff0000, active = __activemask();
+        out[t] = __ballot_sync(half, t % 8 == 2) + 2 * __any_sync(half, t == 20) + __all_sync(half, t != 20) + ~active;
+    }"""
+    out = run(migrated(source(text), tmp_path)["k"], sycl.queue(), Launch(1, 32, (np.zeros(32, np.uint32),)))[0]
+    assert out.tolist() == [0x0405] * 16 + [0x04040002] * 16
+
+
 def test_a_launcher_converts_and_checks_its_arguments(source, tmp_path):
     text = """__global__ void k(float *q, unsigned char grid, float block, const int *kernel) {
         *q = kernel ? 0 : grid + block;
@@ -208,9 +217,21 @@ def test_a_launcher_converts_and_checks_its_arguments(source, tmp_path):
             k(q, grid, 1, out, 0, 0, None)
 
 
+def test_single_precision_needs_no_fp64(source, tmp_path):
+    (tmp_path / "single.toml").write_text('without_aspects = ["fp64"]')
+    text = """#define HALF 0.5f
+    __constant__ float T[] = {1, 2.5};
+    __global__ void k(float *out, int n) {
+        *out = HALF * n + T[n % 2] * blockIdx.x + fmaxf(n, HALF) / 2 + (n > HALF);
+    }"""
+    q = sycl.queue(f"reference:{tmp_path / 'single.toml'}")
+    assert run(migrated(source(text), tmp_path)["k"], q, Launch(1, 1, (np.zeros(1, np.float32), 3)))[0] == 4
+
+
 def test_printf(source, tmp_path, capsys):
     text = r"""__global__ void k(int n) {
         printf("{n} \"%d\" %u %04x %-4d| %5.2f%% %s\n", n, n, 255, n / 2, 1.5f, "{" "n}"); printf("end");
+        assert(n < 0 && "{n} is negative");
     }"""
     migrated(source(text), tmp_path)["k"](sycl.queue(), 1, 1, -5).wait()
     assert capsys.readouterr().out == '{n} "-5" 4294967291 00ff -2  |  1.50% {n}\nend'
