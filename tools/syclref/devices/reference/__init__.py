@@ -24,7 +24,7 @@ def preload() -> None:
     """Import and compile what every launch needs."""
     from syclref.devices.reference import executable, jit, reports  # noqa: F401
 
-    jit.runtime(False)
+    jit.quick_runtime()
 
 
 def lower(kernel: Kernel, opt: int) -> tuple[str, bytes]:

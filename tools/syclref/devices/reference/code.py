@@ -57,8 +57,8 @@ def _items_function(points: Iterable[int], shuffled: bool, lanes: int) -> str:
     return (start + "".join(cases) + end).replace("SHUFFLED", str(int(shuffled))).replace("LANES", str(lanes))
 
 
-def _link(source: Source, text: str, *, optimise: bool) -> jit.Library:
-    needed = [jit.runtime(source.entry == "items")]
+def _link(source: Source, text: str, runtime: jit.Library, *, optimise: bool) -> jit.Library:
+    needed = [runtime]
     if source.has_halves:
         needed.append(jit.half_conversion())
     if source.synchronizes:
@@ -70,14 +70,15 @@ def _link(source: Source, text: str, *, optimise: bool) -> jit.Library:
 
 def compile_variant(plan: Plan, variant: Variant) -> Code:
     source = module_of(plan, variant)
-    library = _link(source, source.text, optimise=variant.tuned)
-    entry, scheduler = library.addresses[source.entry], jit.scheduler(plan.in_groups, variant.tuned)
+    runtime = jit.tuned_runtime(plan.in_groups) if variant.tuned else jit.quick_runtime()
+    library = _link(source, source.text, runtime, optimise=variant.tuned)
+    entry, scheduler = library.addresses[source.entry], jit.scheduler(runtime, plan.in_groups)
     if variant.tuned:
         return Code(variant, source, library, scheduler, entry, 0)
-    return Code(variant, source, library, scheduler, jit.runtime(False).addresses["items_by_step"], entry)
+    return Code(variant, source, library, scheduler, runtime.addresses["items_by_step"], entry)
 
 
 def optimised(quick: Code) -> Code:
     """The same text, so that it can take over work-items that the quick code has started."""
-    library = _link(quick.source, jit.with_helpers(quick.source.text), optimise=True)
+    library = _link(quick.source, jit.with_helpers(quick.source.text), jit.quick_runtime(), optimise=True)
     return quick._replace(library=library, step=library.addresses["step"])

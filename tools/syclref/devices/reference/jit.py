@@ -23,7 +23,7 @@ _CONSTANTS = {
     "POINT_MASK": (1 << context.ITERATION_SHIFT) - 1,
 }
 _HELPERS = ("each_item", "fail", "touch", "flag_block", "compare", "remember")
-_ENTRIES = ("run_range", "run_groups", "items_by_step", "ask_host")
+_SCHEDULERS = ("run_range", "run_groups")
 _MOST_INLINED_CHECKS = 120  # LLVM takes some milliseconds over each.
 _library_numbers = itertools.count()
 
@@ -107,12 +107,16 @@ class Library:
 
 
 @cache
-def runtime(optimise: bool) -> Library:
-    text = native_text("schedule") + native_text("items")
-    if optimise:  # An optimised kernel has its own copy of the helpers, to inline.
-        return Library(text, _ENTRIES, optimise=True)
-    text = (text + native_text("shadow")).replace(" alwaysinline", "")
-    return Library(text, _ENTRIES + _HELPERS, optimise=False)
+def quick_runtime() -> Library:
+    text = native_text("schedule") + native_text("items") + native_text("shadow")
+    exports = (*_SCHEDULERS, "ask_host", "items_by_step", *_HELPERS)
+    return Library(text.replace(" alwaysinline", ""), exports, optimise=False)
+
+
+@cache
+def tuned_runtime(in_groups: bool) -> Library:
+    """A tuned kernel has its own copy of the helpers, to inline."""
+    return Library(native_text("schedule") + native_text("items"), [_SCHEDULERS[in_groups], "ask_host"], optimise=True)
 
 
 @cache
@@ -120,11 +124,9 @@ def half_conversion() -> Library:
     return Library(native_text("half"), ["__truncdfhf2", "__extendhfsf2", "__truncsfhf2"], optimise=False)
 
 
-@cache
-def scheduler(in_groups: bool, optimise: bool) -> Callable[[int], None]:
+def scheduler(runtime: Library, in_groups: bool) -> Callable[[int], None]:
     """It raises what the context's `host` raised."""
-    address = runtime(optimise).addresses["run_groups" if in_groups else "run_range"]
-    return ctypes.PYFUNCTYPE(None, ctypes.c_void_p)(address)
+    return ctypes.PYFUNCTYPE(None, ctypes.c_void_p)(runtime.addresses[_SCHEDULERS[in_groups]])
 
 
 def with_helpers(text: str) -> str:

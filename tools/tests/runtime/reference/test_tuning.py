@@ -252,6 +252,19 @@ def scattered(source, out):
     return kernel
 
 
+def outliving_its_loop(source, out):
+    def kernel(it):
+        me, turn = it.get_global_id(0), 0
+        while True:
+            own = sycl.private_array(np.int32, 1)
+            own[0], turn = turn, turn + 1
+            if turn > me % 3:
+                break
+        out[me] = own[0]
+
+    return kernel
+
+
 def shuffled(source, out):
     def kernel(it):
         mine = source[it.get_global_id(0)]
@@ -268,6 +281,7 @@ def shuffled(source, out):
         (counting, True, True),
         (shuffled, True, True),
         (tickets, False, True),
+        (outliving_its_loop, True, False),
         (scattered, False, False),
     ],
 )

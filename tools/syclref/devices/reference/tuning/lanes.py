@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 from syclref.devices.reference.plan import PRIVATE
-from syclref.ir.nodes import COLLECTIVES, Block, Body, If, Jump, Kernel, Loop, Op, Opcode, walk
+from syclref.ir.nodes import ACCESSES, COLLECTIVES, Block, Body, If, Jump, Kernel, Loop, Memory, Op, Opcode, walk
 from syclref.ir.types import I64, AtomicOperation, Query, cells_of
 
 Target = Block | Loop
@@ -25,7 +25,8 @@ class Lanes:
         self.divergent: set[Target] = set()  # Lanes may jump to it, or out of it, at different times.
         self.latched: set[Op] = set()  # used after a divergent loop, so each lane must keep its last value
         self.blended: set[Op] = set()  # phis that each lane must be given when it jumps
-        self.parted_collectives = False
+        self.is_feasible = True
+        self._allocations: dict[Memory, Op] = {}
         self._seeds = seeds
         self._inputs: defaultdict[Op, set[Op]] = defaultdict(set)
         self._initial: dict[Op, Op] = {}
@@ -78,7 +79,12 @@ class Lanes:
             varies = is_private or op.opcode in (Opcode.ATOMIC, Opcode.SHUFFLE) or not self.varying.isdisjoint(op.args)
         if varies:
             self.varying.add(op)
-        self.parted_collectives |= parted and op.opcode in COLLECTIVES
+        if op.opcode is Opcode.ALLOCATE and op.detail.space is PRIVATE:
+            self._allocations[op.detail] = op
+        # All lanes meet, and all lanes' private arrays are renewed, at once.
+        allocation = self._allocations.get(op.detail.memory) if op.opcode in ACCESSES else None
+        if (parted and op.opcode in COLLECTIVES) or (allocation and self._escapes(allocation, loops)):
+            self.is_feasible = False
 
     def _target(self, node: Target, loops: tuple[Loop, ...], parted: bool) -> set[Target]:
         initial = node.initial if isinstance(node, Loop) else []
@@ -133,4 +139,4 @@ def can_run_in_lockstep(kernel: Kernel) -> bool:
             and op.detail.operation is AtomicOperation.compare_exchange
         ):
             return False
-    return not Lanes(kernel, lambda query, _: query in ITEM_QUERIES).parted_collectives
+    return Lanes(kernel, lambda query, _: query in ITEM_QUERIES).is_feasible
