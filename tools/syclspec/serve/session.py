@@ -72,11 +72,14 @@ class Session:
 
     def update(self, saved: Set[Path]) -> None:
         """With nothing saved, it only looks whether a run has ended."""
-        if any(path.name in _SETTINGS for path in saved):
+        was_cleaned = bool(saved) and not self._job.out.is_dir()
+        if was_cleaned or any(path.name in _SETTINGS for path in saved):
             self._stop_builder()
         try:
             if saved:
-                self._backlog.put_first(self.workspace.refresh(saved), self.workspace.tests_to_run(saved))
+                examples = self.workspace.refresh(saved)
+                others = {self._job.source} if was_cleaned else self.workspace.tests_to_run(saved)
+                self._backlog.put_first(examples, others)
             if saved or self._backlog.wait(0):
                 self._rebuild(lint=bool(saved))
         except UsageError as error:
@@ -89,12 +92,20 @@ class Session:
 
     def _rebuild(self, *, lint: bool) -> None:
         deadline = time.monotonic() + _PATIENCE_SECONDS
+        was_prepared_earlier = self._builder is not None
         builder = self._builder = self._builder or Builder(self._job)
         builder.read()
         if lint:
             self._findings = self.workspace.findings()
             self._backlog.wait(deadline - time.monotonic())
-        urls = builder.write()
+        try:
+            urls = builder.write()
+        except UsageError:
+            if not was_prepared_earlier:
+                raise
+            # Its error may be about the project as it was before this save.
+            self._stop_builder()
+            return self._rebuild(lint=False)
         notices = (*self._backlog.errors, *self.workspace.failures(), *self._findings)
         files = {notice.path: self._job.root / notice.path for notice in notices if notice.path}
         pages = {path: urls[file] for path, file in files.items() if file in urls}

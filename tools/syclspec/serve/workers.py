@@ -72,6 +72,8 @@ class Run(_Worker):
     @property
     def error(self) -> str | None:
         """The run's output if it met what no result records: an absent device, a test file that does not import."""
+        if not self._log.exists():  # The build folder was deleted under it.
+            return None
         output, status = self._log.read_text(encoding="utf-8", errors="replace").strip(), self.wait(0)
         if status == 0 or (status == 1 and _TALLY_WITHOUT_ERRORS.fullmatch(output.rpartition("\n")[2])):
             return None

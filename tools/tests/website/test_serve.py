@@ -1,6 +1,7 @@
 """`syclspec serve`, as a page and a browser meet it."""
 
 import json
+import shutil
 import subprocess
 import sys
 import time
@@ -94,10 +95,10 @@ def test_a_save_lints(served):
 
 
 def test_saving_a_prototype_runs_its_examples(served):
-    served.write(f"{NAME}.py", "FOUR = 5")
+    served.write(f"{NAME}.py", "FOUR = 5\ndef twice_of(value): ...")
     served.edit(FILE, "assert 2 + 2 == 4", f"import {NAME}; assert {NAME}.FOUR == 4")
     served.notice("assert 5 == 4")
-    served.write(f"{NAME}.py", "FOUR = 4")
+    served.write(f"{NAME}.py", "FOUR = 4\ndef twice_of(value): ...")
     served.settle()
 
 
@@ -127,6 +128,24 @@ def test_broken_settings_are_shown_until_they_are_mended(served):
     assert served.notice("pyproject.toml")["kind"] == "error"
     served.write("pyproject.toml", "")
     served.settle()
+
+
+def test_the_next_save_makes_good_a_deleted_build_folder(served):
+    shutil.rmtree(served.root / "build")
+    served.edit(FILE, "Pass --flag.", "Cleaned.")
+    served.settle("Cleaned.")
+    assert "spec-verdict passed" in served.html
+    assert served.get("/notes.html")[0] == 200
+
+
+def test_documents_that_come_back_are_served_again(served):
+    notes = (served.root / "notes.rst").read_text()
+    for name in ("notes.rst", FILE):
+        (served.root / name).unlink()
+    served.until(lambda state: served.get(f"/{NAME}.html")[0] == 404)
+    served.write(FILE, CLEAN)
+    served.settle("Doubling")
+    served.write("notes.rst", notes)
 
 
 def test_only_the_site_is_served_and_only_to_this_machine(server):
