@@ -10,10 +10,11 @@ _COMMENT_OR_STRING = re.compile(
     r"""//[^\n]* | /\*.*?(?:\*/|\Z) | R"(\w{0,16})\(.*?(?:\)\1"|\Z) | "(?:\\.|[^"\\\n])*"? | '(?:\\.|[^'\\\n])'""",
     re.DOTALL | re.VERBOSE,
 )
+_TYPOGRAPHY = str.maketrans({"\N{HORIZONTAL ELLIPSIS}": "...", "\N{VERTICAL ELLIPSIS}": "...", "\xa0": " "})
 _ELLIPSIS = re.compile(r"\.{3,}(?: *,(?= *\n))?")
 _STANDS_FOR_TYPE = re.compile(r"/\*.{0,30}(?:unspecified|defined|see |type).{0,30}\*/", re.IGNORECASE)
 _AWAITS_OPERAND = re.compile(r"(?:[=<,(\[+/-]|(?<!:):|->|\breturn|\brequires)\Z")
-_DECLARATOR = re.compile(r"[&*]|operator\b|(?!(?:return|if|for|while|switch|static_assert)\b)\w+\s*[(;=,)]")
+_DECLARATOR = re.compile(r"[&*]|operator\b|(?!(?:return|if|for|while|switch|static_assert)\b)\w+\s*[(;=,){]")
 _OPERAND_ENDS = tuple(";,>)]")
 _DECLARATION_END = re.compile(
     r"(?:\)|\bconst|\bnoexcept|^using .*\S)(?= +\n(?:\s*\n|[A-Za-z_~]))|\S(?=\s*\Z)", re.MULTILINE
@@ -24,7 +25,9 @@ _REWRITES = tuple(
     (clue, re.compile(pattern, re.MULTILINE), filler)
     for clue, pattern, filler in (
         # The habits of specifications: numbered overloads, callouts, words for what is left open, macros.
-        (")", r"\((?:(?<=[\s;{},)] \()|(?<=[;,]\()|(?<=const \()|(?<=noexcept \())\d+[a-z]?\)(?= *$)", ""),
+        (")", r"\((?:(?<=[\s;{},)] \()|(?<=[;,]\()|(?<=const \()|(?<=noexcept \())\d+[a-z]?(?:, *\d+)*\)(?= *$)", ""),
+        (".", r"^ *(?:\.\.|\. \. \.)(?= *$)", ""),
+        ("OP", r"(?<=\boperator) +OP\b", "_"),
         ("<", r"<(?<=[\s;]<)\d+>(?= *$)", ""),
         ("[..", r"\[\.{3}\](?<!\w\[...\])(?= *$)", ""),
         ("defined", r"<?\bimplementation[- ]defined\b(?:(?<=<.{22})>)?", "_"),
@@ -44,6 +47,8 @@ _REWRITES = tuple(
         (" =", r"[*&]{1,3}(?= +=[^=])", ""),
         ("::*", r"\b\w+::(?=\*)", ""),
         ("unsigned(", r"\bunsigned(?=\()", "_"),
+        (" >= ", r"(?<=\w )>=(?= \w)", "=="),
+        ("using", r"\busing +[\w:]+(?:\(\))?(?:\.{3}|(?:, *[\w:]+)+);", ""),
         ("template ", r"\b(?:extern +)?template +(?=class|struct)", ""),
     )
 )
@@ -65,7 +70,7 @@ class Source:
 
 def translate(text: str) -> Source:
     if not text.isascii():  # So that tree-sitter's bytes are our characters.
-        text = re.sub(r"[^\x00-\x7f]", "_", text.replace("\N{HORIZONTAL ELLIPSIS}", "...").replace("\xa0", " "))
+        text = re.sub(r"[^\x00-\x7f]", "_", text.translate(_TYPOGRAPHY))
     words = _words(text)
     unterminated = (
         ";" not in words and "{" not in words.replace("{}", "") and not re.search("#(?:define|include)", words)
@@ -100,7 +105,7 @@ def _neighbours(text: str, match: re.Match[str]) -> tuple[str, str]:
 
 def _needs_name(before: str, after: str) -> bool:
     if after.startswith("{"):
-        return before.endswith((":", "->"))
+        return before.endswith((":", "->", "public"))
     return bool(_AWAITS_OPERAND.search(before)) and after.startswith(_OPERAND_ENDS)
 
 
@@ -113,7 +118,8 @@ def _for_comment(match: re.Match[str], words: str) -> str:
     before, after = _neighbours(words, match)
     begins_type = not before or before.endswith((*";{}(,:>.", "const", "constexpr", "static", "friend", "inline"))
     is_type = begins_type and _STANDS_FOR_TYPE.match(match[0]) and _DECLARATOR.match(after)
-    return "_" if is_type or _needs_name(before, after) else ""
+    is_conversion = before.endswith("operator") and after.startswith("()")
+    return "_" if is_type or is_conversion or _needs_name(before, after) else ""
 
 
 def _for_ellipsis(match: re.Match[str]) -> str:

@@ -14,7 +14,7 @@ MAX_LISTING = 200_000
 _OPENERS = {")": "(", "]": "[", "}": "{"}
 _BRACKET = re.compile(r"^[ \t]*#.*|\b(?:for|if|switch)\s*(?:constexpr\s*)?\(|[][(){};]", re.MULTILINE)
 _BARE_NAMESPACE = re.compile(r"^ *namespace +[\w:]++(?= *\n\s*+[^{=;])", re.MULTILINE)
-_TEMPLATE_HEAD = re.compile(r"\btemplate *<[^;{}]*")
+_TEMPLATE_HEAD = re.compile(r"\btemplate *<(?:[^;{}]|(?<=[\w>])\{\}(?=[,)>]))*+")
 # A synopsis often shows members without their class.
 _AT_TOP, _IN_CLASS = ("\n", ""), ("struct _ {\n", "};")
 

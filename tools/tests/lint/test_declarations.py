@@ -21,6 +21,11 @@ VALID = [
     "SYCL_EXT_ONEAPI_FUNCTION_PROPERTY((nd_range_kernel<1>))\nvoid k(int a) {}\nSYCL_EXTERNAL int f();",
     "int main() { f([=] [[intel::x]] () { ... }); float x = ...; for (...) {} m[i] = /*...*/; }",
     "int main() { g(\"/* é\", ')', 1'000); }",
+    "class c {\n\N{VERTICAL ELLIPSIS}\n..\n. . .\n};",
+    "class c {\nfriend c operator OP(c a, c b);  (6, 7)\noperator /*unspecified*/();\n};",
+    "inline constexpr /*unspecified*/ tag{}; struct s : public /*unspecified*/ {};",
+    "template <int N, typename = enable_if_t<N >= 4>> void f();",
+    "template <typename... Ts> struct s : Ts... { using Ts::operator()...; using a::b, a::c; };",
 ]
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from syclspec.cxx import Purpose
+from syclspec.cxx import Code, Purpose
 from syclspec.lint.findings import Fault
 from syclspec.lint.subject import Subject
 
@@ -12,7 +12,13 @@ def check(subject: Subject) -> Iterator[Fault]:
         fault = code.parsed.fault
         if not fault or code.purpose is Purpose.SNIPPET or dict(code.listing.options).get("mode") == "must-not-compile":
             continue
-        # What begins with an ellipsis is cut from something larger, and need not be whole.
-        if not code.source.words.lstrip().startswith("...") or code.namespaces:
+        if not _is_excerpt(code):
             kind = "synopsis" if code.purpose is Purpose.SYNOPSIS else "program"
             yield Fault(code.position_at(fault.offset), f"this {kind} does not parse: {fault.message}")
+
+
+def _is_excerpt(code: Code) -> bool:
+    """What begins or ends with an ellipsis is cut from something larger, and need not be whole."""
+    words = code.source.words.strip()
+    is_left_open = words.rpartition("\n")[2].strip() == "..." and words.count("{") > words.count("}")
+    return is_left_open or (words.startswith("...") and not code.namespaces)

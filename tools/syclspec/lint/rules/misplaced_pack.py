@@ -12,8 +12,10 @@ _PACK = re.compile(r"\b(?:typename|class) *(?:\.\.\. *(\w+)|(\w+) *\.\.\.)")
 _DOTS_AFTER_NAME = re.compile(r"(?<=[<,\s])(typename|class|auto|int|bool|(?:std::)?\w+_t) +(\w+) *\.\.\.(?=\s*[,>])")
 _PARAMETER = re.compile(
     r"(?<=[(<,\s])(?P<early>\.\.\.)?(?P<type>(?P<pack>\w++)(?: +const)?(?: *[&*]+ *| +))"
-    r"(?P<name>\w+)(?P<late> *\.\.\.)?(?=\s*[,)>])"
+    r"(?P<name>(?!const\b)\w+)(?P<late> *\.\.\.)?(?=\s*[,)>])"
 )
+_BRACKET = re.compile(r"[(<]|[)>](?:[ &*]*\.\.\.)?")
+_LONGEST_DECLARATOR = 200
 _NOT_LAST = re.compile(r"\btemplate\s*<[^<>]*\.\.\. *(\w+)\s*,[^<>]*>\s*(?:class|struct) +\w+\s*(?::|final|\Z)")
 
 
@@ -36,8 +38,20 @@ def _in_statement(code: Code, statement: re.Match[str]) -> Iterator[Fault]:
     packs = {match[1] or match[2] for match in _PACK.finditer(text)}
     for match in _PARAMETER.finditer(text):
         # `int count...` is C's variadic function. A capital marks a template parameter, which may be the class's.
-        if match["pack"] in packs or match["early"] or (match["late"] and match["pack"][0].isupper()):
+        is_unexpanded = match["pack"] in packs and not _is_inside_expansion(text, match.end())
+        if is_unexpanded or match["early"] or (match["late"] and match["pack"][0].isupper()):
             yield misspelt(match, f"{match['type'].rstrip()}... {match['name']}")
     if early := _NOT_LAST.search(text):
         position = code.position_at(statement.start() + early.start(1))
         yield Fault(position, f"the pack `{early[1]}` must be the last parameter of a class template")
+
+
+def _is_inside_expansion(text: str, start: int) -> bool:
+    """Whether dots follow a bracket that encloses `start`, as in `function<void(Ts t)>... each`."""
+    depth = lowest = 0
+    for bracket in _BRACKET.finditer(text, start, start + _LONGEST_DECLARATOR):
+        depth += 1 if bracket[0][0] in "(<" else -1
+        if depth < lowest and bracket[0].endswith("..."):
+            return True
+        lowest = min(lowest, depth)
+    return False
