@@ -46,6 +46,10 @@ class Code:
     def source(self) -> Source:
         return self.parsed.source
 
+    def defines(self, name: str) -> bool:
+        """Whether a type precedes the name somewhere, as it does where a snippet declares a name of its own."""
+        return bool(re.search(rf"(?<!return)(?<=[\w>&*]) +{name}\b", self.source.words))
+
     def position_at(self, offset: int) -> Position:
         return self.listing.lines[min(self.source.row(offset), len(self.listing.lines) - 1)].position
 

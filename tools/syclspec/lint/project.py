@@ -12,6 +12,7 @@ from syclspec import cxx
 from syclspec.lint.markers import Marker, find_markers
 from syclspec.model import Document
 from syclspec.readers import Reader, find_documents
+from syclspec.readers.discovery import files_under
 from syclspec.readers.header import EXTENSION_NAME
 from syclspec.readers.source import Refused, read_source
 
@@ -87,9 +88,16 @@ class Project:
             markers[marker.id.partition(".")[0]].append(marker)
         return dict(markers)
 
+    @cached_property
+    def markdown_words(self) -> set[str]:
+        """The words of the extensions that are written in Markdown, which no reader reads."""
+        paths = (path for path in files_under(self.root) if path.suffix == ".md")
+        specs = (path for path in paths if EXTENSION_NAME.fullmatch(path.stem.lower()))
+        return {word for path in specs for word in re.findall(r"\w+", self.text(path))}
+
     def named(self, name: str) -> list[Document]:
         """There may be several: a new version of a supported extension is proposed in a copy."""
-        return [each for path in self.names.get(name, ()) if (each := self.document(path)).name == name]
+        return [self.document(path) for path in self.names.get(name, ())]
 
     def mentioning(self, words: str) -> Iterator[Document]:
         """The documents whose own files hold `words`, in either case."""
@@ -137,6 +145,9 @@ class Project:
         for each in waiting:
             for name in each.extension.depends if each.extension else ():
                 if name not in found:
-                    found[name] = each.name
-                    waiting += self.named(name)
+                    named = self.named(name)
+                    # One whose title and file differ is found by either.
+                    for spelling in (name, *(one.name for one in named if one is not each)):
+                        found.setdefault(spelling, each.name)
+                    waiting += named
         return found

@@ -10,7 +10,8 @@ from syclspec.model import Document, Paragraph, Position
 from syclspec.readers.derive import label_of
 
 _QUALIFIED = re.compile(r"\b\w++(?:::\w++){1,12}")
-_PREFIXED_MEMBER = re.compile(r"(?:\.|->|::)(?:template +)?((?:ext_[a-z0-9]+|khr)_\w+)")
+# A backend is named by the implementation that has it, and not by a synopsis.
+_PREFIXED_MEMBER = re.compile(r"(?:\.|->|(?<!backend)::)(?:template +)?((?:ext_[a-z0-9]+|khr)_\w+)")
 _ALIAS = re.compile(r"\b(?:using +namespace|namespace|using) +(\w+) *= *(?:::)?((?:sycl::)?(?:ext|khr)\b[\w:]*) *;")
 _NAMES_NAMESPACE = re.compile(r"\bnamespace +(?:\w+ *= *)?(?:::)?\Z|\busing +\w+ *= *\Z")
 _NOT_NORMATIVE = re.compile(r"(?:open |resolved )?issues|implementation notes", re.IGNORECASE)

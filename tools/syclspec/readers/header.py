@@ -9,6 +9,7 @@ from syclspec.model import Document, Extension, Line, Paragraph, Position, Secti
 
 # Older extensions spell their names `SYCL_INTEL_bitcast`.
 EXTENSION_NAME = re.compile(r"\b(?:sycl_(?:ext|khr)|SYCL_[A-Z]+(?:_[A-Z]+)?(?=_\w*[a-z]))_\w+")
+_DEPENDENCY = re.compile(rf"{EXTENSION_NAME.pattern}|\bSYCL_(?:EXT|KHR)_\w+")
 _MACRO = re.compile(r"(?<![\w/])SYCL_[A-Z0-9]+_\w+")
 _MISSPELT_MACRO = re.compile(r"(?<=macro\s`)\w+_\w+(?=`)")
 _MACRO_HEADING = re.compile(r"feature[- ]test", re.IGNORECASE)
@@ -34,7 +35,9 @@ def with_header(document: Document) -> Document:
     top = document.sections[0]
     names = [text for text in (top.title.strip("` "), document.path.stem) if EXTENSION_NAME.fullmatch(text)]
     declared = document.extension
-    if declared is None and not (names and top.title):  # Without a title it is a signpost, left where a spec was.
+    names.sort(key=str.islower, reverse=True)  # An old title may outlive the renaming of its file.
+    # Without a title it is a signpost, left where a spec was.
+    if declared is None and (not names or not top.title or document.path.stem.lower() == "template"):
         return document
     declared = declared or Extension(top.position, "")
     name = declared.name or (names[0] if names else document.path.stem)
@@ -70,9 +73,15 @@ def folder_status(path: Path, root: Path) -> Status | None:
 
 
 def dependency_mentions(document: Document) -> Iterator[Mention]:
-    for paragraph in _paragraphs(_titled(document, "dependencies")):
-        for match in EXTENSION_NAME.finditer(paragraph.text):
-            yield Mention(paragraph.position_at(match.start()), match[0])
+    """The extensions that the Dependencies section names, in either case, or links to."""
+    paragraphs = list(_paragraphs(_titled(document, "dependencies")))
+    for paragraph in paragraphs:
+        for match in _DEPENDENCY.finditer(paragraph.text):
+            yield Mention(paragraph.position_at(match.start()), match[0].lower() if match[0].isupper() else match[0])
+    lines = {line.position for paragraph in paragraphs for line in paragraph.lines}
+    for link in document.references if lines else ():
+        if link.file and link.position in lines and EXTENSION_NAME.fullmatch(name := Path(link.file).stem):
+            yield Mention(link.position, name)
 
 
 def macro_sections(document: Document) -> list[Section]:

@@ -16,6 +16,7 @@ def in_namespace(code):
         ("void f(int a));", "void f(int a));", "`{` is not closed before `)`"),
         ("namespace detail\nvoid f();\n}", "namespace detail", "`{` is missing"),
         ("template <typename T\nvoid f(T a);", "template <typename T", "`<` is never closed"),
+        ("template <class P = decltype(p{})>\nvoid f(int a int b);", "void f(int a int b);", "unexpected `int b`"),
         ("void g();\nvoid f(int a int b);", "void f(int a int b);", "unexpected `int b`"),
     ],
 )
@@ -30,7 +31,13 @@ def test_a_program_that_does_not_parse(project):
 
 
 @pytest.mark.parametrize(
-    "code", ["q.submit([&](handler &h) {\n// and so on", "...\nvoid f(int a);\n};\n...", "bool f() const"]
+    "code",
+    [
+        "q.submit([&](handler &h) {\n// and so on",
+        "...\nvoid f(int a);\n};\n...",
+        "template <typename T>\nclass lanes {\n  ...",
+        "bool f() const",
+    ],
 )
 def test_a_snippet_need_not_be_whole(project, code):
     project.spec(more=project.cpp(code))
@@ -54,6 +61,12 @@ def test_a_snippet_need_not_be_whole(project, code):
 def test_a_misplaced_pack(project, code, message):
     project.spec(more=project.cpp(in_namespace(code)))
     assert project.lint() == [(code, "misplaced-pack", message)]
+
+
+@pytest.mark.parametrize("parameter", ["function<void(Ts t)>... each", "pair<Ts, Ts const>&... each"])
+def test_a_pack_may_be_expanded_from_further_out(project, parameter):
+    project.spec(more=project.cpp(in_namespace(f"template <typename... Ts> void f({parameter});")))
+    assert project.lint() == []
 
 
 def test_a_wrong_closing_comment(project):
@@ -153,4 +166,10 @@ def test_a_call_that_no_synopsis_declares(project, call, message):
 
 def test_a_name_may_come_from_a_dependency_outside_the_project(project):
     project.spec(("SYCL 2020.", "sycl_ext_acme_far."), more=project.cpp("int main() { sycl::ext::acme::far(); }"))
+    assert project.lint() == []
+
+
+def test_a_name_may_come_from_a_backend_or_a_spec_in_markdown(project):
+    project.write("sycl_ext_acme_old.md", "`int ext_acme_serial();`")
+    project.spec(more=project.cpp("int main() { d.ext_acme_serial(); f(sycl::backend::ext_acme_fast); }"))
     assert project.lint() == []

@@ -2,6 +2,7 @@
 
 import pytest
 from lint_samples import NAME
+from syclspec.readers import read_document
 
 AGAINST = "written against SYCL 2020."
 OTHER = "sycl_ext_acme_other"
@@ -122,3 +123,42 @@ def test_other_documents_are_not_held_to_an_extensions_rules(project):
     project.write(f"supported/notes.{project.suffix}", project.cpp("namespace mine { void f(int; }", "Status"))
     project.write(f"supported/sycl_ext_acme_moved.{project.suffix}", "This extension has moved.\n")
     assert project.lint() == []
+
+
+def test_the_template_of_a_folder_is_no_extension(project):
+    project.spec(folder="proposed").rename(project.root / f"template.{project.suffix}")
+    assert project.lint() == []
+
+
+def test_an_old_title_gives_way_to_the_name_of_the_file(project):
+    path = project.spec(("sycl_ext_acme_swap", "SYCL_ACME_swap"))
+    assert [rule for _, rule, _ in project.lint()] == ["name-mismatch"]
+    assert read_document(path, project.root).name == "sycl_ext_acme_swap"
+
+
+def lender(project, *edits):
+    more = project.cpp("namespace sycl::ext::acme { void lane_count(); }")
+    return project.spec(("group_swap", "group_lend"), *edits, more=more, name="sycl_ext_acme_lend")
+
+
+@pytest.mark.parametrize("way", ["capitals", "link", "file"])
+def test_the_ways_to_name_a_dependency(project, way):
+    path = lender(project, *[("sycl_ext_acme_swap", "sycl_ext_acme_old")] * (way == "file"))
+    link = f"link:{path.name}[this one]" if project.suffix == "adoc" else f":doc:`this one <{path.stem}>`"
+    named = {"capitals": path.stem.upper(), "link": link, "file": path.stem}[way]
+    user = project.spec(("SYCL 2020", named), more=project.cpp("int main() { sycl::ext::acme::lane_count(); }"))
+    assert project.lint(user) == []
+
+
+def test_a_call_after_a_using_directive_needs_its_dependency(project):
+    lender(project)
+    project.spec(more=project.cpp("using namespace sycl::ext::acme;\nlane_count();"))
+    message = "`lane_count` comes from sycl_ext_acme_lend, which is not among the dependencies"
+    assert project.lint() == [("lane_count();", "missing-dependency", message)]
+
+
+def test_a_ragged_or_unclosed_macro_table_is_one_finding(adoc):
+    adoc.spec(("|First version.", "|First |version."))
+    assert [rule for _, rule, _ in adoc.lint()] == ["ragged-table"]
+    adoc.spec(more="--\n|====\n|a |b\n|===\n--\n")
+    assert [rule for _, rule, _ in adoc.lint()] == ["unclosed-block"]

@@ -113,3 +113,10 @@ def test_a_file_that_is_included_is_reported_once(project):
     )
     assert [each[1:] for each in project.lint()] == [("doubled-word", "`is is` repeats a word")]
     assert project.lint(part) == project.lint()
+
+
+def test_a_link_from_rest_to_an_id_that_the_page_lacks(rst):
+    rst.write("a.rst", "A\n=\n\n.. _`sec:a_b`:\n\nSome part\n---------\n")
+    links = "`1 <a.html#sec:a_b>`__ `2 <a.html#sec-a-b>`__ `3 <a.html#some-part>`__ `4 <a.html#gone>`__"
+    rst.write("b.rst", f"B\n=\n\n{links}\n")
+    assert rst.lint() == [(links, "broken-link", "nothing in `a.html` has the id `gone`")]

@@ -4,14 +4,19 @@ from collections.abc import Iterator
 
 from syclspec.lint.findings import Fault
 from syclspec.lint.subject import Subject
-from syclspec.readers.header import as_number, macro_values
+from syclspec.readers.header import as_number, macro_sections, macro_values
 
 EXTENSIONS_ONLY = True
 
 
 def check(subject: Subject) -> Iterator[Fault]:
+    document, cells = subject.document, macro_values(subject.document)
+    slips = (problem.position for problem in document.problems if problem.rule == "ragged-table")
+    # In a ragged table the values have slipped out of their column, and that is the one fault.
+    if cells and any(macro_sections(document)[0].position <= slip <= cells[-1].position for slip in slips):
+        return
     values: list[int] = []
-    for cell in macro_values(subject.document):
+    for cell in cells:
         if (value := as_number(cell)) is None:
             yield Fault(cell.position, f"the macro's value is `{cell.text[:40]}`; it must be a whole number")
             continue

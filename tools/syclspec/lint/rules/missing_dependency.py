@@ -13,6 +13,9 @@ from syclspec.model import Document, Position
 EXTENSIONS_ONLY = True
 _SHARED_NAMESPACES = ("info", "property", "device", "kernel", "queue", "platform", "context")
 _UNQUALIFIED_TYPE = re.compile(r"(?<![\w:.])([a-z]\w+)(?:<| +[a-z]\w*\s*[,)(]|[&*]|(?<=_t)\b)")
+_USING_DIRECTIVE = re.compile(r"\busing +namespace +(?:::)?(sycl::(?:ext|khr)[\w:]*)")
+# A name of one word, such as `memcpy`, is as likely to be the C library's.
+_UNQUALIFIED_CALL = re.compile(r"(?<![\w:.>])([a-z][a-z0-9]*+_\w++)[(<]")
 
 
 def check(subject: Subject) -> Iterator[Fault]:
@@ -32,6 +35,8 @@ def _borrowings(subject: Subject) -> Iterator[tuple[Position, str, list[Document
     for code in subject.code:
         if code.declarations and code.namespaces:
             yield from _unqualified_types(subject, code)
+        elif code.purpose is not cxx.Purpose.SYNOPSIS:
+            yield from _unqualified_calls(subject, code)
 
 
 def _owners(subject: Subject, use: Use) -> list[Document]:
@@ -57,3 +62,17 @@ def _unqualified_types(subject: Subject, code: cxx.Code) -> Iterator[tuple[Posit
             declarers = subject.project.type_declarers(name)
             if owners := [owner for owner, declaration in declarers if declaration.path[:-1] in scopes]:
                 yield code.position_at(match.start()), name, owners
+
+
+def _unqualified_calls(subject: Subject, code: cxx.Code) -> Iterator[tuple[Position, str, list[Document]]]:
+    """After `using namespace`, an example needs no qualification either."""
+    words = code.source.words
+    scopes = {tuple(name.split("::")) for name in _USING_DIRECTIVE.findall(words)}
+    first_calls = (
+        {match[1]: match.start() for match in reversed([*_UNQUALIFIED_CALL.finditer(words)])} if scopes else {}
+    )
+    for name, offset in first_calls.items():
+        if name not in subject.declared_names and name not in core().names and not code.defines(name):
+            declarers = subject.project.declarers(name)
+            if owners := [owner for owner, declaration in declarers if declaration.path[:-1] in scopes]:
+                yield code.position_at(offset), name, owners

@@ -31,8 +31,7 @@ def _near_misses(subject: Subject) -> Iterator[Fault]:
                 alike = [each for each in functions if abs(len(each) - len(name)) <= 1 and each[:3] == name[:3]]
                 if name in functions or name in core().names or not get_close_matches(name, alike, 1, 0.9):
                     continue
-                is_defined_here = re.search(rf"(?<!return)(?<=[\w>&*]) +{name}\b", code.source.words)
-                if not is_defined_here and not subject.project.declarers(name):
+                if not code.defines(name) and not subject.project.declarers(name):
                     yield Fault(
                         code.position_at(call.start()), f"no synopsis declares `{name}`{suggestion(name, alike)}"
                     )
@@ -69,7 +68,8 @@ def _is_declared(subject: Subject, use: Use) -> bool:
     if len(use.names) > 1 and use.names[0] not in ("info", "property") and project.declarers(use.names[0]):
         return True
     others = (project.document(path) for path in project.extension_paths if last in project.text(path))
-    return any(last in _words(Subject(other, project))[1] for other in others if other.name != subject.document.name)
+    others = (other for other in others if other.name != subject.document.name)
+    return any(last in _words(Subject(other, project))[1] for other in others) or last in project.markdown_words
 
 
 def _words(subject: Subject) -> tuple[set[str], set[str]]:

@@ -53,7 +53,9 @@ class TableReader:
         if not cells:
             return Table(opener.position, meta, (), (), False)
         columns = parse_columns(opener.position, meta.attributes.get("cols", "")) or _columns_of_first_line(cells)
-        rows = self._lay_out(cells, len(columns))
+        # A table that is never closed has swallowed what follows it, so the count of its cells means nothing.
+        is_unclosed = any(one.position == opener.position for one in self._context.problems[-1:])
+        rows = self._lay_out(cells, len(columns), ragged=is_unclosed)
         has_header = "header" in meta.options or ("noheader" not in meta.options and _looks_like_header(lines, cells))
         with self._parser.nested(opener):
             read = tuple(
@@ -88,11 +90,13 @@ class TableReader:
         if self._multiplied > MAX_MULTIPLIED:
             raise LimitExceeded(position, f"spans and repeats add over the limit of {MAX_MULTIPLIED:,} cells")
 
-    def _lay_out(self, cells: list[RawCell], width: int) -> list[list[RawCell]]:
-        """Rows that fill the grid exactly: a span that sticks out is cut, and a short last row gets empty cells."""
+    def _lay_out(self, cells: list[RawCell], width: int, ragged: bool) -> list[list[RawCell]]:
+        """Rows that fill the grid exactly: a span that sticks out is cut, and a short last row gets empty cells.
+
+        That is reported once, unless the table is already known to be `ragged`.
+        """
         rows: list[list[RawCell]] = [[]]
         taken: Counter[int] = Counter()
-        ragged = False
         for cell in cells:
             while taken[len(rows) - 1] >= width:
                 rows.append([])

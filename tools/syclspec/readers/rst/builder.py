@@ -103,7 +103,7 @@ class Builder:
         if parts.scheme in ("javascript", "vbscript"):
             self.report(position, "unsafe-content", f"a `{parts.scheme}:` link runs code in the reader's browser")
         elif not parts.scheme and parts.path and not uri.startswith("/"):
-            self.link_to_file(position, unquote(parts.path))
+            self.references.append(model.Reference(position, unquote(parts.fragment) or None, unquote(parts.path)))
 
     def finish(self) -> model.Document:
         self._report_undefined_names()
