@@ -20,7 +20,9 @@ def wrapped(line: str) -> list[str]:
         return [f"{indent}# {comment}", *wrapped(indent + code)]
     if not code.startswith(("def ", "for ", "print(")) and (match := _STATEMENT.fullmatch(code)):
         head, expression, tail = (group for group in match.groups() if group is not None)
-        if _is_balanced(head) and len(_pieces(expression)) > 1:
+        count = len(_pieces(expression))
+        splits_itself = count == 2 and expression.endswith(")") and len(_at_last_bracket(indent, code)[0]) <= WIDTH
+        if _is_balanced(head) and count > 1 and not splits_itself:
             return [f"{indent}{head}(", *_inside(indent + INDENT, expression), f"{indent}){tail}"]
     return _at_last_bracket(indent, code)
 
