@@ -42,6 +42,18 @@ CASES = {
     "syntax": ("int f();", {"mode": "compile-only"}, "passed", ""),
     "refused": ('static_assert(false, "too big");', {"mode": "must-not-compile", "output": "too big"}, "passed", ""),
     "refused-otherwise": ("nonsense", {"mode": "must-not-compile", "output": "too big"}, "failed", "without saying"),
+    "only-quoted": (
+        "nonsense // too big",
+        {"mode": "must-not-compile", "output": "too big"},
+        "failed",
+        "without saying",
+    ),
+    "only-in-path": (
+        "void f() { nonsense; }",
+        {"mode": "must-not-compile", "output": NAME},
+        "failed",
+        "without saying",
+    ),
     "no-header": ("#include <absent.hpp>", {"mode": "must-not-compile"}, "failed", "absent.hpp"),
     "not-refused": ("int x;", {"mode": "must-not-compile"}, "failed", "but it does"),
     "lacking": ("nonsense", {"requires": "fp16"}, "unsupported", "lacks fp16"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +12,11 @@ from syclspec.runner.cases import Directions, Mode, shortened
 from syclspec.runner.cxx.commands import Finished
 from syclspec.runner.cxx.compiler import SYNTAX_ONLY, Compiler
 from syclspec.runner.cxx.implementation import SYCL_HEADER
+
+# The source lines that a compiler quotes, and the names of files, which hold the extension's own name.
+_ECHOES = re.compile(
+    r"^ *\d* \|.*\n?|^In file included from .*\n|^/.*?:(?=\d+:| )|(?<= at )/.*?:(?=\d+:)", re.MULTILINE
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +58,7 @@ class Program:
         if mode is Mode.MUST_NOT_COMPILE and build.succeeded:
             complaint = "this must not compile, but it does"
         elif mode is Mode.MUST_NOT_COMPILE and build.refused:
-            complaint = self.directions.diagnostic_complaint(said)
+            complaint = self.directions.diagnostic_complaint(_ECHOES.sub("", build.finished.output))
         elif not build.succeeded:
             how = "this does not compile" if build.refused else f"the compiler {build.finished.ending}"
             complaint = f"{how}\n{shortened(said)}"
