@@ -19,6 +19,14 @@ def fibonacci_in_floats(n):
     return int(a)
 
 
+def fibonacci_in_disguise(n):
+    x, y = 1, 0
+    for _ in range(n):
+        y = x + y
+        x = y - x
+    return y
+
+
 def three_terms(n):
     a, b, c = np.int16(0), np.int16(0), np.int16(1)
     for _ in range(n):
@@ -52,7 +60,9 @@ def nested(n):
     return a
 
 
-@pytest.mark.parametrize("function", [fibonacci, fibonacci_in_floats, three_terms, through_a_branch, flags, nested])
+@pytest.mark.parametrize(
+    "function", [fibonacci, fibonacci_in_floats, fibonacci_in_disguise, three_terms, through_a_branch, flags, nested]
+)
 def test_the_device_agrees_with_the_host(q, function):
     out = sycl.malloc_shared(np.int64, 11, q)
 

@@ -103,6 +103,12 @@ def _orders(access: Access) -> list[memory_order]:
     ]
 
 
+def _reads_another(loop: Loop, index: int) -> bool:
+    jumps = (node for node in walk(loop.body) if isinstance(node, Jump) and node.target is loop)
+    sources = (source for jump in jumps for source in dependencies(jump.args[index]))
+    return any(source.opcode is Opcode.PHI and source is not loop.phis[index] for source in sources)
+
+
 class SpirvEmitter(OffloadEmitter):
     calling_convention = "spir_func "
     prefers_int32 = False  # Ids have 64 bits here, and truncating them hides strides from the driver's vectoriser.
@@ -166,19 +172,19 @@ class SpirvEmitter(OffloadEmitter):
         self.define(op, result if op.type == BOOL else convert(self, result, wide, op.type))
 
     def jump(self, node: Jump) -> None:
-        """Intel's CPU driver crashes on a loop in which one variable takes another's value, as Fibonacci's does."""
-        if isinstance(node.target, Loop) and node.args is not node.target.initial:
-            phis, arguments = node.target.phis, list(node.args)
-            for index, (phi, value) in enumerate(zip(phis, node.args, strict=True)):
-                sources = [op for op in dependencies(value) if op.opcode is Opcode.PHI]
-                if sources and phi not in sources:
-                    arguments[index] = self._disguised(value)
-            node = Jump(node.target, arguments)
+        """Hide from the driver that a loop's variable starts alike in all work-items, if it reads another variable.
+
+        Intel's CPU driver crashes on loops such as Fibonacci's when it can tell.
+        """
+        if isinstance(loop := node.target, Loop) and node.args is loop.initial:
+            starts = [self._disguised(value) if _reads_another(loop, i) else value for i, value in enumerate(node.args)]
+            node = Jump(loop, starts)
         super().jump(node)
 
     def _disguised(self, value: Op) -> Op:
-        """The same bits, by way of the launch's offset, which the driver cannot know to be 0."""
-        zero = self.call("i64", "_Z17get_global_offsetj", ["i32 0"], _PURE)
+        """The same bits, by way of the work-item's id and the launch's offset, which the driver cannot know is 0."""
+        offset = self.call("i64", "_Z17get_global_offsetj", ["i32 0"], _PURE)
+        zero = self.let(f"and i64 {offset}, {self._hardware(Query.global_id, self.kernel.launch.dimensions - 1)}")
         bits = self.let(f"xor i64 {self.to_bits(self.value(value), value.type, U64)}, {zero}")
         same = Op(Opcode.PHI, (), value.type)
         self.define(same, self.from_bits(bits, U64, value.type))

@@ -72,8 +72,11 @@ def _serve() -> None:
     llvm.initialize_all_asmprinters()
     llvm.set_option("syclref", f"--spirv-ext={_EXTENSIONS}")
     machine = llvm.Target.from_triple(TRIPLE).create_target_machine(opt=0, codemodel="default")
-    while sys.stdin.buffer.peek(1):
-        text = pickle.load(sys.stdin.buffer)
+    while True:
+        try:
+            text = pickle.load(sys.stdin.buffer)
+        except EOFError:
+            return
         if hasattr(os, "fork") and (child := os.fork()):
             if os.waitpid(child, 0)[1]:
                 return
