@@ -170,14 +170,16 @@ class CheckingEmitter(StepEmitter):
         me = self.touch(op, kind, cell)
         if not self.may_race(op):
             return
+        for other, number in self.shadows_in_use(memory):
+            if kind.conflicts_with(other):
+                self.compare(memory, number, other, cell, me, min(kind.scope, other.scope))
+        if kind in self.plan.watches[self.plan.array_of[memory]].shadows and op not in self._unstamped:
+            self.remember(memory, kind, cell, me)
+
+    def shadows_in_use(self, memory: Memory) -> list[tuple[Kind, int]]:
         array = self.plan.array_of[memory]
         shadows = self.plan.watches[array].shadows
-        for other, numbers_of_other in shadows.items():
-            if kind.conflicts_with(other) and (array, other) in self._stamped:
-                for number in numbers_of_other:
-                    self.compare(memory, number, other, cell, me, min(kind.scope, other.scope))
-        if kind in shadows and op not in self._unstamped:
-            self.remember(memory, kind, cell, me)
+        return [(kind, number) for kind in shadows if (array, kind) in self._stamped for number in shadows[kind]]
 
     def shadow_of_cell(self, memory: Memory, number: int, cell: str) -> str:
         return self.let(f"getelementptr i64, ptr {self.pointer(memory, SHADOWS_FROM + number)}, i64 {cell}")

@@ -171,7 +171,7 @@ class Plan:
     def _lay_out(self) -> None:
         """Place the values of a message, the scalar parameters and the arrays after the context's header."""
         messages = (op for op in self.operations if op.opcode in (Opcode.REQUIRE, Opcode.PRINT))
-        offset = HEADER_BYTES + 8 * max((len(op.args) for op in messages), default=0) + 16
+        offset = HEADER_BYTES + 8 * max([2, *(len(op.args) for op in messages)])  # A UNIFORM has two.
         self.offsets: dict[Op | Memory, int] = {}
         self.scalars = [parameter for parameter in self.kernel.parameters if isinstance(parameter, Op)]
         for scalar in self.scalars:

@@ -31,9 +31,8 @@ class VectorEmitter(OperatingEmitter):
     def _cells(self, op: Op) -> Cells:
         memory, index = op.detail.memory, op.args[0]
         cells, stride = cells_of(memory.dtype), self.analysis.stride(index, self.query_stride)
-        adjacent = (
-            stride == 0 if memory.space is PRIVATE else stride == 1 and memory.dtype.names is None and len(cells) == 1
-        )
+        is_plain = len(cells) == 1 and memory.dtype.names is None
+        adjacent = stride == 0 if memory.space is PRIVATE else stride == 1 and is_plain
         integer = "i64" if adjacent else self.vector_type(I64)
 
         def scaled(value: str, factor: int, offset: int) -> str:
@@ -56,9 +55,7 @@ class VectorEmitter(OperatingEmitter):
         return f"<{self.width} x ptr> " + self.let(f"getelementptr i8, ptr {base}, {self.vector_type(I64)} {offset}")
 
     def emit_load(self, op: Op) -> str:
-        if op not in self.analysis.varying or (
-            op.args[0] not in self.analysis.varying and op.detail.memory.space is not PRIVATE
-        ):
+        if op.args[0] not in self.analysis.varying and op.detail.memory.space is not PRIVATE:
             self._touch_one(op)
             loaded = Emitter.emit_load(self, op)
             return self.spread(loaded, op.type) if op in self.analysis.varying else loaded
@@ -98,11 +95,8 @@ class VectorEmitter(OperatingEmitter):
         self.record_fault(context.UNWRITTEN, self.plan.place_number(op, self.plan.kinds(op)[0]), cell=cell)
 
     def _touch(self, op: Op) -> Cells:
-        cells, kind = self._cells(op), self.plan.kinds(op)[0]
-        address, vector = (
-            self._offset(self.states[op.detail.memory], cells.number, cells.adjacent),
-            self.vector_type(_BYTE),
-        )
+        cells, kind, vector = self._cells(op), self.plan.kinds(op)[0], self.vector_type(_BYTE)
+        address = self._offset(self.states[op.detail.memory], cells.number, cells.adjacent)
         if cells.adjacent:  # Every array of states has room on both sides.
             states = self.let(f"load {vector}, {address}, align 1")
         else:  # No CPU gathers bytes.
@@ -112,13 +106,12 @@ class VectorEmitter(OperatingEmitter):
         changed = self.let(f"icmp ne {vector} {marked}, {states}")
         with self.when(self.any_of(self.both(self.mask(), changed)), rare=False):
             if self.unwritten_fault(op):
-                with self.faulting(
-                    self.both(self.mask(), self.let(f"icmp eq {vector} {states}, zeroinitializer"))
-                ) as lane:
+                unwritten = self.let(f"icmp eq {vector} {states}, zeroinitializer")
+                with self.faulting(self.both(self.mask(), unwritten)) as lane:
                     cell = self._cell_of(cells, lane)
                     is_private = op.detail.memory.space is PRIVATE
                     self._record_unwritten(op, self.let(f"udiv i64 {cell}, {self.width}") if is_private else cell)
-            if self.state_bits(op, kind) != context.WRITTEN or not self.unwritten_fault(op):
+            if self.state_bits(op, kind) != context.WRITTEN or kind.writes:
                 self._mark(op, cells, f"store {vector} {marked}, {address}, align 1")
         return cells
 
