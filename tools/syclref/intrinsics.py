@@ -15,7 +15,7 @@ import numpy as np
 from syclref.errors import Fault, errc, exception, failed_check
 from syclref.ir.math_functions import MATH
 from syclref.ir.types import AtomicOperation, DType, Launch, Query, Storage, address_space, memory_order, memory_scope
-from syclref.sites import calling_site
+from syclref.sites import calling_site, source_span
 
 __tracebackhide__ = True
 
@@ -138,7 +138,7 @@ def call_site() -> str:
     frame = sys._getframe(2)
     if frame.f_code.co_filename == "<string>" and frame.f_back is not None:  # A dataclass's generated __init__.
         frame = frame.f_back
-    return f"{frame.f_code.co_filename}:{frame.f_lineno}:{frame.f_lasti}"
+    return f"{frame.f_code.co_filename}:{source_span(frame.f_code, frame.f_lasti)}"
 
 
 def load(memory: Storage, index: int, cell: int = 0) -> Any:

@@ -6,6 +6,9 @@ import linecache
 import os
 import sys
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+from types import CodeType
 from typing import NamedTuple
 
 _OWN_FOLDER = __file__.rpartition(os.sep)[0] + os.sep
@@ -46,6 +49,12 @@ class Site(NamedTuple):
             if text := linecache.getline(site.file, site.line).strip():
                 lines.append(f"    {text}")
         return "\n".join(lines)
+
+
+@lru_cache(maxsize=4096)
+def source_span(code: CodeType, instruction: int) -> tuple[int | None, ...]:
+    """The lines and columns of a frame's `f_lasti`, which for one call changes as CPython specialises the code."""
+    return next(islice(code.co_positions(), instruction // 2, None))
 
 
 def calling_site() -> Site:

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from syclref.errors import compile_error
-from syclref.intrinsics import compile_time, on_device
+from syclref.intrinsics import compile_time
 from syclref.ir.types import DType, is_scalar
 from syclref.lang.arrays import Array
 from syclref.lang.elements import Cells, Elements, View, apply_as_cxx, replaced
@@ -88,7 +88,7 @@ class Vector(Elements):
             return value.scalars()
         if isinstance(value, Elements) and len(value) != 1:
             raise compile_error(f"a {cls.__name__} is needed here, not a {value.vector_type.__name__}")
-        if isinstance(value, tuple):
+        if isinstance(value, (tuple, list)):
             return cls(value).scalars()
         return (cls.element_type(as_number(value)),) * cls.count
 
@@ -121,7 +121,7 @@ class Vector(Elements):
 
 
 def _flattened(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
-    sequences = (Elements, tuple, Array) if on_device() else (Elements, tuple, Array, list, range, np.ndarray)
+    sequences = (Elements, tuple, Array, list, range, np.ndarray)
     return tuple(as_number(x) for each in arguments for x in (each if isinstance(each, sequences) else (each,)))
 
 

@@ -17,23 +17,26 @@ from syclref.devices.python.private_arrays import with_checked_arrays
 from syclref.devices.python.work_item import Grid, PythonWorkItem, Wait
 from syclref.errors import Fault, undefined_behavior
 from syclref.intrinsics import running
-from syclref.ir.nodes import COLLECTIVES, Kernel, Loop, Op, walk
-from syclref.ir.types import address_space, memory_scope
+from syclref.ir.nodes import COLLECTIVES, Body, Kernel, Loop, Op, walk
+from syclref.ir.types import memory_scope
+from syclref.sites import Site
 
 __tracebackhide__ = True
 
 
 def run_launch(kernel: Kernel, invocation: Invocation, sub_group_size: int) -> None:
-    body, memory = invocation.in_python, LaunchMemory(kernel, invocation.captured)
-    assert body is not None
-    if any(each.space is address_space.private_space for each in kernel.static_memory):
-        body = with_checked_arrays(body)
+    assert invocation.in_python is not None
+    memory = LaunchMemory(kernel, invocation.captured)
     grid = Grid(
         kernel.launch, invocation.global_range, invocation.local_range or invocation.global_range, sub_group_size
     )
     groups = tuple(whole // part for whole, part in zip(grid.global_range, grid.local_range, strict=True))
     try:
-        with np.errstate(all="ignore"), counting_iterations() if _waits_in_a_loop(kernel) else nullcontext():
+        with (
+            with_checked_arrays(kernel, invocation.in_python) as body,
+            np.errstate(all="ignore"),
+            counting_iterations() if _waits_in_a_loop(kernel) else nullcontext(),
+        ):
             for group_id in _ids(groups):
                 memory.start_group()
                 local_ids = enumerate(_ids(grid.local_range))
@@ -55,8 +58,14 @@ def _ids(extents: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
 
 
 def _waits_in_a_loop(kernel: Kernel) -> bool:
-    inside = (node for loop in walk(kernel.body) if isinstance(loop, Loop) for node in walk(loop.body))
-    return any(isinstance(node, Op) and node.opcode in COLLECTIVES for node in inside)
+    """A loop that the compiler has unrolled shows as two waits at one site."""
+    sites = _waiting_sites(kernel.body)
+    loops = (node for node in walk(kernel.body) if isinstance(node, Loop))
+    return len(set(sites)) < len(sites) or any(_waiting_sites(loop.body) for loop in loops)
+
+
+def _waiting_sites(body: Body) -> list[Site]:
+    return [node.site for node in walk(body) if isinstance(node, Op) and node.opcode in COLLECTIVES]
 
 
 class _Member:
@@ -123,7 +132,7 @@ def _common_type(values: tuple[Any, ...]) -> type:
 def _divergence(leader: _Member, expected: Wait, other: _Member) -> undefined_behavior:
     if other.wait is None:
         instead = "has finished without reaching it"
-    elif other.wait.position.instructions == expected.position.instructions:
+    elif other.wait.position.calls == expected.position.calls:
         instead = "reaches it in another iteration of a loop"
     else:
         instead = f"waits at another\n{site_of(other.wait.frames).quote()}"

@@ -11,11 +11,11 @@ from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
 from syclref.compiler.source import NoSource, definition_of_code
-from syclref.sites import Site, is_own_file
+from syclref.sites import Site, is_own_file, source_span
 
 
 class Position(NamedTuple):
-    instructions: tuple[tuple[int, int], ...]
+    calls: tuple[tuple[int, tuple[int | None, ...]], ...]
     iterations: tuple[tuple[int, ...], ...]
 
 
@@ -28,7 +28,7 @@ def frames_from(frame: FrameType | None, outermost: CodeType) -> Iterator[FrameT
 def position_of(frames: list[FrameType]) -> Position:
     counters = (frame.f_trace for frame in frames)
     return Position(
-        tuple([(id(frame.f_code), frame.f_lasti) for frame in frames]),
+        tuple([(id(frame.f_code), source_span(frame.f_code, frame.f_lasti)) for frame in frames]),
         tuple([tuple(counter.iterations) for counter in counters if isinstance(counter, _LoopCounter)]),
     )
 
@@ -71,11 +71,12 @@ def _loops_of(code: CodeType, _file: str) -> list[tuple[range, range]]:
         nodes = ast.walk(definition_of_code(code, {}))
     except NoSource:
         return []
-    return [
-        (range(node.lineno, node.body[0].lineno), range(node.body[0].lineno, (node.body[-1].end_lineno or 0) + 1))
-        for node in nodes
-        if isinstance(node, (ast.For, ast.While))
-    ]
+    return [_header_and_body(node) for node in nodes if isinstance(node, (ast.For, ast.While))]
+
+
+def _header_and_body(loop: ast.For | ast.While) -> tuple[range, range]:
+    body = range(loop.body[0].lineno, (loop.body[-1].end_lineno or 0) + 1)
+    return body if loop.lineno == loop.end_lineno else range(loop.lineno, body.start), body
 
 
 class _LoopCounter:

@@ -119,7 +119,7 @@ class PythonWorkItem:
         frames = _kernel_frames()
         if space is address_space.private_space:
             return StaticStorage(space, dtype, shape, site_of(frames))
-        key = position_of(frames).instructions if key is None else key, dtype, shape
+        key = position_of(frames).calls if key is None else key, dtype, shape
         if key not in self._memory.static_local:
             self._memory.static_local[key] = StaticStorage(space, dtype, shape, site_of(frames))
         return self._memory.static_local[key]

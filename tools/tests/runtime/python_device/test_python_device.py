@@ -1,6 +1,7 @@
 """CPython really runs the kernel, and the device reports the faults that it promises to."""
 
 import sys
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
@@ -107,3 +108,44 @@ def test_private_loops_between_barriers_are_no_divergence(queue):
 
 def test_what_python_raises_becomes_a_fault(queue):
     assert fault_of(queue, lambda it: 1 // it.get_local_id(0)).kind == "arithmetic"
+
+
+def test_a_call_is_the_same_once_cpython_has_specialised_it(queue):
+    out = sycl.malloc_shared(np.int32, 64, queue)
+
+    def kernel(it):
+        group, me = it.get_group(), it.get_local_id(0)
+        tile = sycl.ext.oneapi.group_local_memory_for_overwrite(np.int32, 64, group)
+        tile[me] = sum(sycl.group_broadcast(group, me, k) for k in (1, 2))
+        sycl.group_barrier(group)
+        out[me] = max(tile[63 - me], sycl.shift_group_left(it.get_sub_group(), 0))
+
+    queue.parallel_for(sycl.nd_range(64, 64), kernel).wait()
+    assert list(out) == [3] * 64
+
+
+def waits_in_another_turn_of_an_unrolled_loop(it):
+    for k in (0, 1):
+        if k == it.get_local_id(0) % 2:
+            sycl.group_barrier(it.get_group())
+
+
+def waits_in_another_turn_of_a_loop_on_one_line(it):
+    for k in range(2): _ = k == it.get_local_id(0) % 2 and sycl.any_of_group(it.get_group(), True)  # noqa: E701  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    "kernel", [waits_in_another_turn_of_an_unrolled_loop, waits_in_another_turn_of_a_loop_on_one_line]
+)
+def test_every_kind_of_loop_counts_its_iterations(queue, kernel):
+    assert "another iteration" in str(fault_of(queue, kernel))
+
+
+def test_an_array_that_a_method_makes_is_checked(queue):
+    @dataclass
+    class Kernel:
+        def __call__(self, it):
+            np.zeros(4, np.int32)[it.get_local_id(0) - 1] = 1
+
+    assert fault_of(queue, Kernel()).kind == "out_of_bounds"
+    assert np is sys.modules["numpy"]
