@@ -35,6 +35,7 @@ def lint(paths: Paths = None, style: Style = "text", fix: Mend = False, root: Ro
             if not (made := apply_fixes(findings)):
                 break
             findings, fixed = find(paths, root), fixed + made
+    gc.freeze()  # Spares Python a last collection as it exits.
     sys.stdout.write(WRITERS[style](findings))
     if style == "text":
         fixable = sum(finding.fix is not None for finding in findings)

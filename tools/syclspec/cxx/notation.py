@@ -21,36 +21,33 @@ _DECLARATION_END = re.compile(
 )
 
 # Each: a piece of text that must be present, what to find, and what the grammar is given in its place.
-_REWRITES = tuple(
-    (clue, re.compile(pattern, re.MULTILINE), filler)
-    for clue, pattern, filler in (
-        # The habits of specifications: numbered overloads, callouts, words for what is left open, macros.
-        (")", r"\((?:(?<=[\s;{},)] \()|(?<=[;,]\()|(?<=const \()|(?<=noexcept \())\d+[a-z]?(?:, *\d+)*\)(?= *$)", ""),
-        (".", r"^ *(?:\.\.|\. \. \.)(?= *$)", ""),
-        ("OP", r"(?<=\boperator) +OP\b", "_"),
-        ("<", r"<(?<=[\s;]<)\d+>(?= *$)", ""),
-        ("[..", r"\[\.{3}\](?<!\w\[...\])(?= *$)", ""),
-        ("defined", r"<?\bimplementation[- ]defined\b(?:(?<=<.{22})>)?", "_"),
-        ("below", r"\bsee[- ]below\b", "_"),
-        ("<unspec", r"(?<![\w>])<unspecified>", "_"),
-        (
-            "SYCL_",
-            r"\b_*SYCL_\w*(?:EXTERNAL|INLINE|EXPORT|DEPRECATED|PROPERTY)\w*(?:\(.*\)(?= *$)|\(.*?\))?(?=\s+\w)",
-            "",
-        ),
-        ("#", r"^ *# *(?:if|el|endif|pragma)(?:.*\\\n)*.*", ""),
-        # Valid C++ that tree-sitter-cpp 0.23 rejects.
-        ("[[", r"\[\[[^][]*\]\]", ""),
-        ("alignas", r"\balignas *\((?:[^()]|\([^()]*\))*\)", ""),
-        ("{", r"\{(?:(?<== \{)|(?<==\{))[^{}();]*\}(?=\s*[,)])", "_"),
-        ("delete", r"= *delete\b", ""),
-        (" =", r"[*&]{1,3}(?= +=[^=])", ""),
-        ("::*", r"\b\w+::(?=\*)", ""),
-        ("unsigned(", r"\bunsigned(?=\()", "_"),
-        (" >= ", r"(?<=\w )>=(?= \w)", "=="),
-        ("using", r"\busing +[\w:]+(?:\(\))?(?:\.{3}|(?:, *[\w:]+)+);", ""),
-        ("template ", r"\b(?:extern +)?template +(?=class|struct)", ""),
-    )
+_REWRITES = (
+    # The habits of specifications: numbered overloads, callouts, words for what is left open, macros.
+    (")", r"\((?:(?<=[\s;{},)] \()|(?<=[;,]\()|(?<=const \()|(?<=noexcept \())\d+[a-z]?(?:, *\d+)*\)(?= *$)", ""),
+    (".", r"^ *(?:\.\.|\. \. \.)(?= *$)", ""),
+    ("OP", r"(?<=\boperator) +OP\b", "_"),
+    ("<", r"<(?<=[\s;]<)\d+>(?= *$)", ""),
+    ("[..", r"\[\.{3}\](?<!\w\[...\])(?= *$)", ""),
+    ("defined", r"<?\bimplementation[- ]defined\b(?:(?<=<.{22})>)?", "_"),
+    ("below", r"\bsee[- ]below\b", "_"),
+    ("<unspec", r"(?<![\w>])<unspecified>", "_"),
+    (
+        "SYCL_",
+        r"\b_*SYCL_\w*(?:EXTERNAL|INLINE|EXPORT|DEPRECATED|PROPERTY)\w*(?:\(.*\)(?= *$)|\(.*?\))?(?=\s+\w)",
+        "",
+    ),
+    ("#", r"^ *# *(?:if|el|endif|pragma)(?:.*\\\n)*.*", ""),
+    # Valid C++ that tree-sitter-cpp 0.23 rejects.
+    ("[[", r"\[\[[^][]*\]\]", ""),
+    ("alignas", r"\balignas *\((?:[^()]|\([^()]*\))*\)", ""),
+    ("{", r"\{(?:(?<== \{)|(?<==\{))[^{}();]*\}(?=\s*[,)])", "_"),
+    ("delete", r"= *delete\b", ""),
+    (" =", r"[*&]{1,3}(?= +=[^=])", ""),
+    ("::*", r"\b\w+::(?=\*)", ""),
+    ("unsigned(", r"\bunsigned(?=\()", "_"),
+    (" >= ", r"(?<=\w )>=(?= \w)", "=="),
+    ("using", r"\busing +[\w:]+(?:\(\))?(?:\.{3}|(?:, *[\w:]+)+);", ""),
+    ("template ", r"\b(?:extern +)?template +(?=class|struct)", ""),
 )
 
 
@@ -80,7 +77,7 @@ def translate(text: str) -> Source:
     code = _replace(_COMMENT_OR_STRING, text, lambda match: _for_comment(match, words))
     for clue, pattern, filler in _REWRITES:
         if clue in code:
-            code = _replace(pattern, code, filler)
+            code = _replace(re.compile(pattern, re.MULTILINE), code, filler)
     code = _replace(_ELLIPSIS, code, _for_ellipsis)
     line_ends = tuple(accumulate(len(line) + 1 for line in text.split("\n")[:-1]))
     return Source(text, words, _terminated(code) if unterminated else code, line_ends)

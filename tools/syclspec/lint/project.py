@@ -14,7 +14,7 @@ from syclspec.model import Document
 from syclspec.readers import Reader, find_documents
 from syclspec.readers.discovery import files_under
 from syclspec.readers.header import EXTENSION_NAME
-from syclspec.readers.source import Refused, read_source
+from syclspec.readers.source import Refused
 
 _TITLE = re.compile(rf"^(?:[=#] +| *)`*({EXTENSION_NAME.pattern})`* *$", re.MULTILINE)
 # Apart, since a pattern that begins with a fixed word is searched for many times faster.
@@ -29,7 +29,6 @@ class Project:
         self.checked = frozenset(checked)
         self._reader = Reader(root)
         self._documents = {document.path: document for document in documents}
-        self._texts: dict[Path, str] = {}
         self._lines: dict[Path, list[str]] = {}
         self._code: dict[Path, list[cxx.Code]] = {}
         self._declarers: dict[tuple[str, ...], list[Declarer]] = {}
@@ -49,12 +48,10 @@ class Project:
 
     def text(self, path: Path) -> str:
         """A file as it is written, or nothing if it is refused."""
-        if path not in self._texts:
-            try:
-                self._texts[path] = read_source(path, self.root)
-            except Refused:
-                self._texts[path] = ""
-        return self._texts[path]
+        try:
+            return self._reader.source(path)
+        except Refused:
+            return ""
 
     def lines(self, path: Path) -> list[str]:
         if path not in self._lines:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from syclspec.model import Document, Format, Position, Problem, Section
 from syclspec.readers.derive import complete
 from syclspec.readers.discovery import FORMATS, find_documents, find_roots
-from syclspec.readers.source import Refused, check_file
+from syclspec.readers.source import Refused, sources_under
 
 if TYPE_CHECKING:
     from syclspec.readers.asciidoc import Library
@@ -22,6 +22,7 @@ class Reader:
 
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
+        self.source = sources_under(self.root)
         self._library: Library | None = None
 
     def read(self, path: Path) -> Document:
@@ -29,7 +30,7 @@ class Reader:
         path = path.parent.resolve() / path.name
         markup = FORMATS[path.suffix.lower()]
         try:
-            check_file(path, self.root)
+            self.source(path)
             return complete(self._rst(path) if markup is Format.RST else self._asciidoc(path))
         except Refused as refusal:
             problem = Problem(Position(path, refusal.line), "unreadable-file", f"cannot read this file: {refusal}")
@@ -45,7 +46,7 @@ class Reader:
     def _asciidoc(self, path: Path) -> Document:
         from syclspec.readers import asciidoc
 
-        self._library = self._library or asciidoc.Library(self.root)
+        self._library = self._library or asciidoc.Library(self.root, self.source)
         return self._library.read(path)
 
 

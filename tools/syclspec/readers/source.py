@@ -1,5 +1,7 @@
 """Source files as every reader gets them: inside the root, and within the limits."""
 
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 MAX_BYTES = 20_000_000
@@ -38,3 +40,8 @@ def read_source(path: Path, root: Path) -> str:
         raise Refused("it is not UTF-8; save it as UTF-8", error.object.count(b"\n", 0, error.start) + 1) from None
     except OSError as error:
         raise Refused(error.strerror or str(error)) from None
+
+
+def sources_under(root: Path) -> Callable[[Path], str]:
+    """As `read_source`, reading each file only once."""
+    return cache(lambda path: read_source(path, root))

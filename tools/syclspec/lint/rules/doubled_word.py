@@ -9,9 +9,8 @@ from syclspec.lint.subject import Subject
 from syclspec.model import Line, Paragraph
 
 SEVERITY = Severity.WARNING
-_DOUBLED = re.compile(
-    r"(?:^|(?<=[\s(\"\N{LEFT DOUBLE QUOTATION MARK}]))([a-z]++)\s++(\1)(?=[\s,;:!?)\"]|\.(?!\w)|$)", re.IGNORECASE
-)
+# It takes in the character before the word, since the engine skips ahead quickly only to a known first character.
+_DOUBLED = re.compile(r"[ \t\n(\"\u201c]([A-Za-z]++)\s++((?i:\1))(?=[\s,;:!?)\"]|\.(?!\w)|$)")
 _APART_BEFORE, _APART_AFTER = r"(?<![\w`#-])", r"(?![\w`#-])"
 _MOST_IN_A_PARAGRAPH = 50
 _MAY_REPEAT = {"that", "had", "long", "very", "blah", "bla", "etc"}
@@ -22,7 +21,7 @@ def check(subject: Subject) -> Iterator[Fault]:
         heading = Paragraph((Line(section.position, section.title),))
         for block in (heading, *section.blocks):
             if isinstance(block, Paragraph):
-                for match in islice(_DOUBLED.finditer(block.text), _MOST_IN_A_PARAGRAPH):
+                for match in islice(_DOUBLED.finditer(f" {block.text}"), _MOST_IN_A_PARAGRAPH):
                     if _is_slip(match) and (fault := _as_written(subject, block, match)):
                         yield fault
 
@@ -37,7 +36,7 @@ def _is_slip(match: re.Match[str]) -> bool:
 def _as_written(subject: Subject, paragraph: Paragraph, match: re.Match[str]) -> Fault | None:
     """Nothing if markup sets one of the two apart, as in "the _event_ event"."""
     first, second = match.groups()
-    start, end = paragraph.position_at(match.start()), paragraph.position_at(match.start(2))
+    start, end = paragraph.position_at(match.start()), paragraph.position_at(match.start(2) - 1)
     message, line = f"`{first} {second}` repeats a word", subject.written(end)
     if start == end:
         found = list(re.finditer(rf"{_APART_BEFORE}{first}([ \t]+{second}){_APART_AFTER}", line))

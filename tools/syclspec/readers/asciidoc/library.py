@@ -19,23 +19,24 @@ from syclspec.readers.asciidoc.parser import parse
 from syclspec.readers.asciidoc.preprocessor import Load, lines_of
 from syclspec.readers.asciidoc.tree import Tree
 from syclspec.readers.discovery import FORMATS
-from syclspec.readers.source import MAX_NESTING, Refused, read_source
+from syclspec.readers.source import MAX_NESTING, Refused, sources_under
 from syclspec.settings import load_settings
 
 
 class Library:
     """Reads each file once, so make a new one after files have changed. Reading raises `Refused` for a bad file."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, read: Callable[[Path], str] | None = None) -> None:
         self._root = root
+        read = read or sources_under(root)
         table = load_settings(root).table("asciidoc-attributes")
         self._locked = {name.lower(): escape(without_marks(table.get(name, str, ""))) for name in table.values}
-        self._source = cache(lambda path: without_marks(read_source(path, root)))
+        self._source = cache(lambda path: without_marks(read(path)))
         self._lines = cache(lambda path: lines_of(path, self._source(path)))
         self._settings = cache(lambda path: skim.setting_lines(path, self._source(path)))
         self._parsed = cache(lambda path: self._parse(path, self._lines))
         self._skimmed = cache(lambda path: self._parse(path, self._settings))
-        self._includers = cache(self._scan)
+        self._includers_above = cache(self._scan_upwards)
         self._ids_in_book = cache(self._skim_ids)
         self._links: dict[Path, Links] = {}
 
@@ -90,10 +91,13 @@ class Library:
 
     def _may_include(self, path: Path) -> Iterator[Path]:
         """The documents, in the file's folder and those above it, with an include that ends in its name."""
-        for folder in path.parents:
-            if not folder.is_relative_to(self._root):
-                return
-            yield from self._includers(folder).get(path.name, ())
+        for includers in self._includers_above(path.parent):
+            yield from includers.get(path.name, ())
+
+    def _scan_upwards(self, folder: Path) -> list[Mapping[str, list[Path]]]:
+        if not folder.is_relative_to(self._root):
+            return []
+        return [self._scan(folder), *(self._includers_above(folder.parent) if folder != self._root else ())]
 
     def _scan(self, folder: Path) -> Mapping[str, list[Path]]:
         includers = defaultdict(list)
