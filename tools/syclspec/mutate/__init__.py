@@ -68,7 +68,7 @@ def _scores(campaign: Campaign, prototypes: list[Prototype], jobs: int) -> list[
             where = mutant.position
             findings[prototype].append(Finding(where.path, where.line, "survived", Severity.WARNING, mutant.change))
     print(file=sys.stderr)
-    for prototype in [each for each in counts if each not in findings]:
+    for prototype in counts:
         campaign.confirm(prototype)
     for prototype in set(prototypes).difference(tested):
         complaint = "no example or test of this prototype passes on these devices, so any mutant would survive"

@@ -28,12 +28,12 @@ class Campaign:
         )
 
     def confirm(self, prototype: Prototype) -> None:
-        """A test that fails for another reason catches every mutant, so where none survives, rule that out."""
+        """A test that has come to fail for another reason catches every mutant, so rule that out."""
         cases = self.cases_of(prototype)
         backwards = [case for case in reversed(self._baseline.cases[prototype]) if case in cases]
         self._unmutated(
             self._plan(prototype, backwards),
-            f"the tests of {prototype.name} fail with no mutant too, so they depend on their order or have changed",
+            f"the tests of {prototype.name} fail with no mutant too: they depend on their order, or a file has changed",
         )
 
     def _unmutated(self, plan: Plan, complaint: str) -> Observations:

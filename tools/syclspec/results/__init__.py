@@ -1,19 +1,9 @@
 """What ran where, and how it ended: the results files and the verdicts that follow from them."""
 
-from syclspec.results.fingerprints import Fingerprints, prototype_of
+from syclspec.results.fingerprints import Fingerprints, Names, declared_names, prototype_of
 from syclspec.results.matrix import Check, Matrix, Verdict
-from syclspec.results.records import (
-    SYNOPSIS,
-    Device,
-    DeviceResults,
-    Language,
-    Outcome,
-    Result,
-    example_id,
-    merge,
-    relative,
-)
-from syclspec.results.storage import COMMITTED, LOCAL, load, load_project, record, results_files, save
+from syclspec.results.records import SYNOPSIS, Device, DeviceResults, Language, Outcome, Result, merge, relative
+from syclspec.results.storage import COMMITTED, LOCAL, load, load_project, record, save
 
 __all__ = [
     "COMMITTED",
@@ -25,16 +15,16 @@ __all__ = [
     "Fingerprints",
     "Language",
     "Matrix",
+    "Names",
     "Outcome",
     "Result",
     "Verdict",
-    "example_id",
+    "declared_names",
     "load",
     "load_project",
     "merge",
     "prototype_of",
     "record",
     "relative",
-    "results_files",
     "save",
 ]

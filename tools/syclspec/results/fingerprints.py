@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
@@ -15,10 +15,17 @@ from syclspec.results.records import Language
 _IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+\.?(\w+)|import[ \t]+([\w, .]+))", re.MULTILINE)
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)', re.MULTILINE)
 
+# Qualified C++ names, each as its parts.
+Names = list[tuple[str, ...]]
+
 
 def prototype_of(spec: Path, language: Language) -> Path:
     """Where a spec's prototype is, if it has one."""
     return spec.with_suffix(".hpp" if language is Language.CPP else ".py")
+
+
+def declared_names(document: Document) -> Names:
+    return sorted({each.path for each in declarations(document)})
 
 
 def digest(*parts: object) -> str:
@@ -28,8 +35,10 @@ def digest(*parts: object) -> str:
 class Fingerprints:
     """Reads each file once, so make a new one to see later edits. No hash depends on a path or a line number."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, declared: Callable[[Document], Names] = declared_names) -> None:
+        """`declared` serves a caller that has kept the names of its documents, but not their listings."""
         self._root = root
+        self._declared = declared
         self._text = cache(_text)
         self._of_files = cache(self._hash_files)
         self._of_test = cache(self._hash_test)
@@ -41,8 +50,8 @@ class Fingerprints:
         return digest(code.text, options, example.requires, self._of_files(files, language))
 
     def synopsis(self, document: Document) -> str:
-        names = sorted({each.path for each in declarations(document)})
-        return digest(names, self._of_files((prototype_of(document.path, Language.PYTHON),), Language.PYTHON))
+        prototype = prototype_of(document.path, Language.PYTHON)
+        return digest(self._declared(document), self._of_files((prototype,), Language.PYTHON))
 
     def test(self, path: str, specs: tuple[str, ...]) -> str:
         """The hash of any test in a file that covers those specs. Paths are from the root."""

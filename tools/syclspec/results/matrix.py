@@ -10,7 +10,7 @@ from pathlib import Path
 
 from syclspec.model import Document, Example
 from syclspec.results.fingerprints import Fingerprints
-from syclspec.results.records import SYNOPSIS, Device, DeviceResults, Language, Result, merge, relative
+from syclspec.results.records import SYNOPSIS, Device, Language, Result, merge, relative
 from syclspec.results.storage import load_project
 
 
@@ -42,9 +42,10 @@ class Check:
 class Matrix:
     """Recorded results, held against the documents and test files as they are now."""
 
-    def __init__(self, root: Path, documents: Iterable[Document], runs: Iterable[DeviceResults]) -> None:
+    def __init__(self, root: Path, documents: Iterable[Document], fingerprints: Fingerprints | None = None) -> None:
+        """Merge the project's committed and local results. A damaged or newer file is a UsageError."""
         self._root = root
-        self._fingerprints = Fingerprints(root)
+        self._fingerprints = fingerprints or Fingerprints(root)
         self._paths: dict[Path, str] = {}
         self._examples: dict[tuple[str, Language], tuple[Document, Example]] = {}
         self._covering: dict[tuple[str, Language], dict[str, None]] = defaultdict(dict)
@@ -52,16 +53,11 @@ class Matrix:
         self._hashes: dict[tuple[str, Language], str] = {}
         for document in documents:
             self._add(document)
-        self._runs = {run.device: run for run in merge(runs, self._is_current)}
+        self._runs = {run.device: run for run in merge(load_project(root), self._is_current)}
         for device in self.devices:
             for result in self._test_results(device):
                 for requirement in result.covers:
                     self._covering[requirement, device.language][result.id] = None
-
-    @classmethod
-    def load(cls, root: Path, documents: Iterable[Document]) -> Matrix:
-        """Merge the project's committed and local results. A damaged or newer file is a UsageError."""
-        return cls(root, documents, load_project(root))
 
     @property
     def devices(self) -> list[Device]:
@@ -85,9 +81,6 @@ class Matrix:
     def checks(self, requirement: str, device: Device) -> list[Check]:
         """The examples and tests in the device's language that cover `<extension>.<requirement>`."""
         return [self._check(name, device) for name in self._covering.get((requirement, device.language), ())]
-
-    def requirement(self, requirement: str, device: Device) -> Verdict:
-        return Verdict.of(self.checks(requirement, device))
 
     def tests(self, device: Device) -> list[Check]:
         """Every conformance test that has a result, whether or not it covers a requirement."""

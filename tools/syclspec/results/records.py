@@ -9,7 +9,7 @@ from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 
-from syclspec.model import Document, Example
+from syclspec.model import Example
 
 # Stands where an example's id would, in the result of looking for a spec's declared names in its prototype.
 SYNOPSIS = "(synopsis)"
@@ -94,10 +94,6 @@ class DeviceResults:
 def relative(path: Path, root: Path) -> str:
     """A path as results spell it, the same on every machine."""
     return Path(os.path.relpath(path.resolve(), root.resolve())).as_posix()
-
-
-def example_id(document: Document, example: Example, root: Path) -> str:
-    return f"{relative(document.path, root)}::{example.id}"
 
 
 def merge(

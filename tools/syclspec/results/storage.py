@@ -23,13 +23,9 @@ LOCAL = Path("build/results")
 T = TypeVar("T")
 
 
-def results_files(root: Path) -> list[Path]:
-    """Subfolders count, so that the files of many machines can be unpacked side by side."""
-    return [path for folder in (COMMITTED, LOCAL) for path in sorted((root / folder).rglob("*.json"))]
-
-
 def load_project(root: Path) -> list[DeviceResults]:
-    return [load(path) for path in results_files(root)]
+    """Subfolders count, so that the files of many machines can be unpacked side by side."""
+    return [load(path) for folder in (COMMITTED, LOCAL) for path in sorted((root / folder).rglob("*.json"))]
 
 
 def _file_stem(device: Device) -> str:

@@ -47,7 +47,7 @@ class PythonExample(CaseItem):
             try:
                 self._run(code)
             except compile_error as error:
-                if complaint := self.case.directions.diagnostic_complaint(str(error)):
+                if complaint := self.case.directions.diagnostic_complaint(error.message):
                     self.case.fail(complaint)
             else:
                 self.case.fail("this must not compile, but it does")

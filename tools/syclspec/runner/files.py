@@ -7,7 +7,7 @@ from typing import Any
 
 import pytest
 
-from syclspec.model import Document, Example
+from syclspec.model import Document, Example, Listing, Problem
 from syclspec.readers.discovery import FORMATS
 from syclspec.readers.source import Refused
 from syclspec.results import SYNOPSIS, Language
@@ -32,9 +32,8 @@ class _File(pytest.File):
 class SpecFile(_File):
     def collect(self) -> Iterator[pytest.Item]:
         document = self._project.document(self.path.parent.resolve() / self.path.name)
-        for problem in document.problems:
-            if problem.rule == "unreadable-file":
-                raise self.CollectError(f"{shown(self.path)}:{problem.position.line}: {problem.message}")
+        if problem := next(_hiding_examples(document), None):
+            raise self.CollectError(f"{shown(problem.position.path)}:{problem.position.line}: {problem.message}")
         seen = set()
         for example in document.examples:
             language, where = example.code.language, f"{shown(example.position.path)}:{example.position.line}"
@@ -64,6 +63,14 @@ class SpecFile(_File):
                 if home.extension:
                     return home, next((each for each in home.examples if each.position == example.position), example)
         return document, example
+
+
+def _hiding_examples(document: Document) -> Iterator[Problem]:
+    """The problems because of which an example would be passed over in silence."""
+    blocks = (block for section in document.sections for block in section.blocks)
+    marked = {block.position for block in blocks if isinstance(block, Listing) and block.role == "example"}
+    lost = marked - {position for each in document.examples for position in (each.position, each.code.position)}
+    return (problem for problem in document.problems if problem.rule == "unreadable-file" or problem.position in lost)
 
 
 class CxxTestFile(_File):

@@ -11,6 +11,7 @@ from pathlib import Path
 from watchfiles import Change, DefaultFilter, watch
 
 from syclspec.errors import UsageError
+from syclspec.layout import CONFORMANCE
 from syclspec.readers.discovery import FORMATS, files_under
 from syclspec.serve.backlog import Backlog
 from syclspec.serve.server import Board, Notice, Server, State
@@ -47,7 +48,7 @@ def _saves(job: Job, workspace: Workspace) -> Iterator[set[Path]]:
         is_source = path.suffix in _CODE + _CONTENT or not (path.suffix or path.is_file())
         return usual(change, name) and path != job.root / "build" and (is_source or path in workspace.included)
 
-    beside = (job.root / "conformance", job.root / "pyproject.toml", *workspace.included)
+    beside = (job.root / CONFORMANCE, job.root / "pyproject.toml", *workspace.included)
     watched = [job.source, *(path for path in beside if path.exists() and not path.is_relative_to(job.source))]
     for changes in watch(*watched, watch_filter=matters, step=15, debounce=300, rust_timeout=60, yield_on_timeout=True):
         saved = {Path(name) for _, name in changes}

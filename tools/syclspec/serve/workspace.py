@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Set
 from pathlib import Path
 
+from syclspec.layout import CONFORMANCE
 from syclspec.lint import lint_documents
 from syclspec.model import Document
 from syclspec.readers import Reader, find_documents
@@ -59,12 +60,12 @@ class Workspace:
         if saved <= self._documents.keys():
             return set()
         stale = {self._job.root / result.path for _, result in self._results(Verdict.STALE) if result.is_test}
-        in_suite = {path for path in saved if path.suffix == ".cpp" and "conformance" in path.parts}
+        in_suite = {path for path in saved if path.suffix == ".cpp" and CONFORMANCE in path.parts}
         return stale | in_suite | {path for path in saved if path.match("test_*.py")}
 
     def _results(self, verdict: Verdict) -> Iterator[tuple[str, Result]]:
         """Those with that verdict on the kinds of device that are served."""
-        matrix = Matrix.load(self._job.root, self._documents.values())
+        matrix = Matrix(self._job.root, self._documents.values())
         kinds = {name.partition(":")[0] for name in self._job.devices}
         served = [device for device in matrix.devices if device.name.partition(":")[0] in kinds]
         checks = [(device, check) for device in served for check in matrix.tests(device)]

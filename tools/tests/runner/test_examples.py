@@ -53,7 +53,9 @@ OTHERS = {
     "echo": ("import sys\nprint(*sys.argv[1:], sep='\\n')", {"args": "a 'b c'", "output": "a b c"}, "passed"),
     "other-output": ("print(1)", {"output": "2"}, "failed"),
     "refused": (KERNEL.format("out[i] = {3}"), {"mode": "must-not-compile"}, "passed"),
+    "refused-otherwise": (KERNEL.format("out[i] = {3}"), {"mode": "must-not-compile", "output": "out[i]"}, "failed"),
     "not-refused": ("x = 1", {"mode": "must-not-compile"}, "failed"),
+    "closes-stdout": ("import sys\nsys.stdout.close()", {}, "passed"),
     "has-aspect": ("x = 1", {"requires": "usm_shared_allocations"}, "passed"),
     "lacks-aspect": ("assert False", {"requires": "accelerator"}, "unsupported"),
     "misspelt-aspect": ("x = 1", {"requires": "fp61"}, "failed"),
@@ -123,3 +125,11 @@ def test_no_process_is_left_when_the_run_is_stopped(project, ending):
     if ending is signal.SIGINT:
         assert process.returncode == 2
         assert project.outcomes() == {"first": "passed"}
+
+
+@pytest.mark.parametrize("body", ["   assert 0\n", ""], ids=["no-blank-line", "empty"])
+def test_a_malformed_example_is_not_passed_over(project, body):
+    project.write(SPEC, spec(example("good", "pass"), f".. example:: bad\n{body}"))
+    done = project.syclspec("run")
+    assert done.returncode == 1
+    assert f"{SPEC}:{project.line_of(SPEC, '.. example:: bad')}: " in done.stdout
