@@ -101,3 +101,63 @@ def test_more_than_the_device_has(q):
     with pytest.raises(sycl.exception) as caught:
         q.parallel_for(sycl.nd_range(8, 8), lambda it: oneapi.group_local_memory(np.int8, size, it.get_group()))
     assert caught.value.code == sycl.errc.memory_allocation
+
+
+PAIR = np.dtype([("count", np.int32), ("weight", np.float32)])
+
+
+@pytest.mark.covers("sycl_ext_oneapi_local_memory.initialised")
+def test_without_a_shape_the_object_is_one_value(q):
+    out = sycl.malloc_shared(np.int32, (4, 2), q)
+
+    def kernel(it):
+        group, me = it.get_group(), it.get_local_id(0)
+        out[me, 0] = oneapi.group_local_memory(np.int32, group)[0]
+        out[me, 1] = oneapi.group_local_memory(np.int32, group, 9)[0]
+
+    q.parallel_for(sycl.nd_range(4, 4), kernel).wait()
+    assert np.asarray(out).tolist() == [[0, 9]] * 4
+
+
+@pytest.mark.covers("sycl_ext_oneapi_local_memory.initialised")
+def test_a_structure_is_constructed_from_its_first_fields_or_from_a_copy(q):
+    out = sycl.malloc_shared(PAIR, 5, q)
+
+    def kernel(it):
+        group = it.get_group()
+        whole = oneapi.group_local_memory(PAIR, group, 3, 0.5)
+        empty = oneapi.group_local_memory(PAIR, group)
+        partial = oneapi.group_local_memory(PAIR, group, 4)
+        copy = oneapi.group_local_memory(PAIR, group, whole[0])
+        array = oneapi.group_local_memory(PAIR, 2, group, partial[0], whole[0])
+        if it.get_local_id(0) == 1:
+            out[0], out[1], out[2], out[3], out[4] = whole[0], partial[0], copy[0], array[1], empty[0]
+
+    q.parallel_for(sycl.nd_range(2, 2), kernel).wait()
+    assert np.asarray(out).tolist() == [(3, 0.5), (4, 0), (3, 0.5), (3, 0.5), (0, 0)]
+
+
+ILL_FORMED = {
+    "no-group": (lambda it: oneapi.group_local_memory(np.int32), "the work-group"),
+    "too-many-elements": (lambda it: oneapi.group_local_memory(np.int32, 1, it.get_group(), 1, 2), "more initial"),
+    "too-many-fields": (lambda it: oneapi.group_local_memory(PAIR, it.get_group(), 1, 2, 3), "more initial"),
+    "for-overwrite": (lambda it: oneapi.group_local_memory_for_overwrite(np.int32, it.get_group(), 1), "no initial"),
+}
+
+
+@pytest.mark.covers("sycl_ext_oneapi_local_memory.initialised", "sycl_ext_oneapi_local_memory.for-overwrite")
+@pytest.mark.parametrize(("kernel", "complaint"), ILL_FORMED.values(), ids=ILL_FORMED)
+def test_arguments_that_construct_nothing_do_not_compile(q, kernel, complaint):
+    with pytest.raises(sycl.compile_error) as caught:
+        q.parallel_for(sycl.nd_range(2, 2), kernel).wait()
+    assert complaint in caught.value.message
+
+
+@pytest.mark.covers("sycl_ext_oneapi_local_memory.same-arguments")
+def test_arguments_that_vary_within_a_group_are_a_fault(fault_of):
+    def kernel(it):
+        oneapi.group_local_memory(np.int32, it.get_group(), it.get_local_id(0))
+
+    fault = fault_of(sycl.nd_range(4, 4), kernel)
+    assert fault.kind == "non_uniform_argument"
+    assert "same-arguments" in str(fault)
