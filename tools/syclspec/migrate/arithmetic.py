@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from syclspec.migrate.c_types import BOOL, DOUBLE, INT, LONG, Scalar, common, promoted
+from syclspec.migrate.c_types import BOOL, DOUBLE, INT, LONG, UINT, Scalar, common, promoted
 from syclspec.migrate.values import Binding, Bounds, Value, call, constant, converted, strong, truth
 
 
@@ -77,6 +77,8 @@ def _beside_strong(value: Value, target: Scalar) -> Value:
 def binary(symbol: str, left: Value, right: Value) -> Value:
     if symbol in COMPARISONS:
         return _compared(symbol, left, right)
+    if symbol == "-" and right.number == 1 and _may_be_sign_bit(left) and common(left.scalar, right.scalar) == INT:
+        return converted(binary("-", converted(left, UINT), right), INT)
     if symbol in ("<<", ">>"):
         left = converted(left, promoted(left.scalar))
         right = right if right.weak else converted(right, left.scalar)
@@ -103,6 +105,12 @@ def binary(symbol: str, left: Value, right: Value) -> Value:
     if symbol in "/%" and (left.bounds[0] < 0 or right.bounds[0] < 0):
         return replace(like, code=call("c_div" if symbol == "/" else "c_mod", left, right), binding=Binding.ATOM)
     return infix(left, "//" if symbol == "/" else symbol, right, like)
+
+
+def _may_be_sign_bit(value: Value) -> bool:
+    """`(1 << lane) - 1` overflows in lane 31, yet it is how everyone writes the mask of the lower lanes."""
+    shifted, symbol, _ = value.operands or ("", "", "")
+    return value.number is None and value.bounds[0] < 0 and symbol == "<<" and shifted in ("1", "np.int32(1)")
 
 
 def _is_defined(symbol: str, right: float, target: Scalar) -> bool:

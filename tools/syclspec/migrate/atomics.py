@@ -1,5 +1,6 @@
 """CUDA's atomic functions and fences, as `atomic_ref` and `atomic_fence`."""
 
+from dataclasses import replace
 from functools import partial
 
 from syclspec.migrate import memory
@@ -17,15 +18,27 @@ _COMBINERS = {"Add": "plus", "Min": "minimum", "Max": "maximum", "And": "bit_and
 _SCOPES = {"": "device", "_block": "work_group", "_system": "system"}
 
 
+def _located(place: Value) -> list[str]:
+    assert place.element
+    base, indices = place.element
+    return [base.code, call("", *indices) if indices[1:] else indices[0].code]
+
+
+def loaded(place: Value) -> Value:
+    """An element, read atomically if its type allows that."""
+    if not isinstance(place.type, Scalar) or place.type.size < 4:
+        return place
+    read = Value(f"{call('sycl.atomic_ref', *_located(place))}.load()", memory.as_stored(place).type)
+    return replace(place, code=bit_cast(read, place.type).code)
+
+
 def _target(use: Call) -> tuple[Value, list[str]]:
     """The pointer, and the arguments that give `atomic_ref` its element."""
     node = bare(use.arguments[0])
     if node.type == "pointer_expression" and node.children[0].type == "&":
         place = use.cx.value(field(node, "argument"))
         pointer = memory.address(place, node)
-        assert place.element
-        base, indices = place.element
-        return pointer, [base.code, call("", *indices) if indices[1:] else indices[0].code]
+        return pointer, _located(place)
     pointer = memory.decayed(use.cx.value(node))
     return pointer, [pointer.code, "0"] if pointer.weak else [pointer.code]
 

@@ -14,7 +14,8 @@ from syclspec.migrate.library import Call
 from syclspec.migrate.syntax import Refusal, bare, field, quoted, split_name, unsupported
 from syclspec.migrate.values import Value, call, strong
 
-_LIBRARY = {**mathematics.FUNCTIONS, **atomics.FUNCTIONS, **groups.FUNCTIONS, **output.FUNCTIONS}
+_OVERLOADED = {**mathematics.FUNCTIONS, **atomics.FUNCTIONS}
+_LIBRARY = {**_OVERLOADED, **groups.FUNCTIONS, **output.FUNCTIONS}
 
 
 def function_call(cx: Context, node: Node) -> Value:
@@ -32,11 +33,23 @@ def function_call(cx: Context, node: Node) -> Value:
     if target := type_named(cx, callee):
         return cast_to(cx, target, arguments)
     function = cx.unit.symbols.get(name) if scope not in ("std", "cg", "cooperative_groups") else None
-    if isinstance(function, Function):
+    if isinstance(function, Function) and not _prefers_library(cx, function, arguments.named_children):
         return _own(cx, function, node, arguments.named_children)
     if name not in _LIBRARY:
         raise unsupported(node, f"the function {quoted(callee)}", "it is not defined in this file, and is not built in")
     return _LIBRARY[name](Call(cx, node, name, arguments.named_children, templates))
+
+
+def _prefers_library(cx: Context, function: Function, given: list[Node]) -> bool:
+    """A file may add an overload to one of CUDA's functions, such as `atomicMax` for floats."""
+    if function.name not in _OVERLOADED or not given or not function.parameters:
+        return False
+    with cx.aside():
+        first = memory.decayed(cx.value(given[0])).type
+    wanted = function.parameters[0].type
+    if isinstance(first, Pointer) and isinstance(wanted, Pointer):
+        return first.element != wanted.element
+    return isinstance(first, Scalar) and first != wanted
 
 
 def _own(cx: Context, function: Function, node: Node, given: list[Node]) -> Value:

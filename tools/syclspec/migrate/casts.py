@@ -4,12 +4,13 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from syclspec.migrate import memory
+from syclspec.migrate import atomics, memory
 from syclspec.migrate.c_types import BOOL, CHAR, UCHAR, Array, Pointer, Scalar, Type
 from syclspec.migrate.context import Context, Shared
 from syclspec.migrate.conversions import assigned
 from syclspec.migrate.declarators import described
 from syclspec.migrate.syntax import Refusal, bare, field, quoted, split_name, text
+from syclspec.migrate.usage import is_written
 from syclspec.migrate.values import Value, bit_cast, integer
 
 NAMED_CASTS = ("static_cast", "const_cast", "reinterpret_cast")
@@ -61,4 +62,6 @@ def dereferenced(cx: Context, base: Value, node: Node, index: Value | None = Non
     if not memory.is_memory(base):
         raise Refusal(node, f"{quoted(node)} needs an array or a pointer, not a `{base.type}`")
     cx.loads += 1
-    return memory.element(base, index or integer(0))
+    place = memory.element(base, index or integer(0))
+    # The plain read that starts a loop of `atomicCAS` would be a race in SYCL.
+    return atomics.loaded(place) if cx.usage.is_swapped(node) and not is_written(node) else place

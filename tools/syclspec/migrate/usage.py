@@ -35,6 +35,8 @@ class Usage:
     def __init__(self, function: Node | None, references_of: Callable[[str], Container[int]]) -> None:
         """`references_of` gives the positions of a function's reference parameters."""
         self.mentions, self.writes, self.addresses, self.tests = Places(), Places(), Places(), Places()
+        self._swapped: set[str] = set()  # Memory that is the target of an `atomicCAS`.
+        self._origins: dict[str, str] = {}  # What each variable starts from.
         for node in descendants(function) if function else ():
             kind, offset = node.type, node.start_byte
             if kind == "identifier":
@@ -49,11 +51,44 @@ class Usage:
                     self.tests.add(operand, offset)
             elif kind == "init_declarator" and node.children[0].type == "reference_declarator":
                 self.addresses.add(field(node, "value"), offset)
+            elif kind == "init_declarator" and node.children[0].type == "pointer_declarator":
+                self._origins[root_name(node.children[0])] = root_name(field(node, "value"))
             elif kind == "call_expression":
-                references = references_of(split_name(bare(field(node, "function")))[1])
+                name = split_name(bare(field(node, "function")))[1]
                 for position, argument in enumerate(field(node, "arguments").named_children):
-                    if position in references:
+                    if position in references_of(name):
                         self.addresses.add(argument, offset)
+                    if position == 0 and name.startswith("atomicCAS"):
+                        self._swapped.add(root_name(argument))
+
+    def is_swapped(self, node: Node) -> bool:
+        """Whether the function has an `atomicCAS` on the memory that this expression reaches."""
+        return any(self._origins.get(each, each) == self._origin_of(node) for each in self._swapped)
+
+    def _origin_of(self, node: Node) -> str:
+        return self._origins.get(name := root_name(node), name)
+
+
+def root_name(node: Node) -> str:
+    """The variable that an address, an element or a declarator is built on."""
+    while node.named_children and node.type != "identifier":
+        inner = (node.child_by_field_name(each) for each in ("value", "arguments", "declarator"))
+        node = (
+            bare(node) if node.type == "parenthesized_expression" else next(filter(None, inner), node.named_children[0])
+        )
+    return text(node)
+
+
+def is_written(node: Node) -> bool:
+    while outer := _parentheses_around(node):
+        node = outer
+    return node.parent is not None and node.parent.type in _WRITING and node.parent.named_children[0] == node
+
+
+def _parentheses_around(node: Node) -> Node | None:
+    """They may hold the parser's mark, and so a comma."""
+    outer = node.parent.parent if node.parent and node.parent.type == "comma_expression" else node.parent
+    return outer if outer and bare(outer) == bare(node) else None
 
 
 def _is_cast(address: Node) -> bool:
@@ -66,7 +101,4 @@ def _is_cast(address: Node) -> bool:
             kinds.append("cast_expression" if split_name(field(node, "function"))[1].endswith("_cast") else node.type)
         elif node.type not in ("parenthesized_expression", "argument_list"):
             kinds.append(node.type)
-    is_written = (
-        node.parent is not None and node.parent.child_by_field_name("left") == node and node.parent.type in _WRITING
-    )
-    return kinds == ["cast_expression", "pointer_expression"] and not is_written
+    return kinds == ["cast_expression", "pointer_expression"] and not is_written(node)

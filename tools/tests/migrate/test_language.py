@@ -163,6 +163,13 @@ CASES = {
         "float *f = floats(); int *i = (int *)&f[100]; f[9] = 2.5f; i[0] = 3; out[0] = floats()[9] * *i;",
         [7],
     ),
+    "overloads of CUDA's functions": (
+        "__device__ int min(int a, int b) { return a < b ? a : b; }"
+        "__device__ void atomicMax(float *at, float x) { atomicMax((int *)at, __float_as_int(x)); }",
+        "__shared__ float top; top = 1; atomicMax(&top, 3.f); atomicMax(out, top); out[1] = 4 * min(0.5f, 0.75f);",
+        [3, 2],
+    ),
+    "mask of the lower lanes": ("", "int lane = 31 - out[0]; out[0] = (1 << lane) - 1;", [2**31 - 1]),
     "block votes": ("", "out[0] = __syncthreads_count(5); out[1] = __syncthreads_or(0); __threadfence();", [1, 0]),
 }
 
@@ -200,6 +207,17 @@ def test_a_vote_keeps_to_its_mask(source, tmp_path):
     }"""
     out = run(migrated(source(text), tmp_path)["k"], sycl.queue(), Launch(1, 32, (np.zeros(32, np.uint32),)))[0]
     assert out.tolist() == [0x0405] * 16 + [0x04040002] * 16
+
+
+@pytest.mark.parametrize("first_read", ["*bits", "__float_as_int(at[0])"])
+def test_the_read_that_starts_a_swap_is_no_race(first_read, source, tmp_path):
+    text = f"""__global__ void k(float *at) {{
+        int *bits = reinterpret_cast<int *>(at), old = {first_read}, seen;
+        do old = atomicCAS(bits, seen = old, __float_as_int(__int_as_float(old) + 1)); while (seen != old);
+        if (threadIdx.x + blockIdx.x == 0) (at[1])++;
+    }}"""
+    out = run(migrated(source(text), tmp_path)["k"], sycl.queue(), Launch(2, 4, (np.zeros(2, np.float32),)))[0]
+    assert out.tolist() == [8, 1]
 
 
 def test_a_launcher_converts_and_checks_its_arguments(source, tmp_path):
