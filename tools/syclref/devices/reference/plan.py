@@ -109,8 +109,9 @@ class Plan:
         self.global_arrays = [array for array in self.accesses if array.space is GLOBAL]
         self.local_arrays = [array for array in self.accesses if array.space is LOCAL]
         self.usages = [self._usages(self.accesses[array]) for array in self.global_arrays]
-        # A plain range that needs a clock, or a shuffled order, runs as groups of one.
-        self.in_groups = kernel.launch.kind is LaunchKind.nd_range or self.synchronizes or profile.seed is not None
+        # Any other launch that needs what a group has, or a shuffled order, runs as groups of one.
+        needs_groups = bool(self.synchronizes or self.local_arrays or self.collectives)
+        self.in_groups = kernel.launch.kind is LaunchKind.nd_range or needs_groups or profile.seed is not None
         self._lay_out()
 
     def number(self, thing: object) -> int:

@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pytest
 import syclref as sycl
+from syclref import intrinsics
 
 pytestmark = pytest.mark.usefixtures("tier")
 for_overwrite = sycl.ext.oneapi.group_local_memory_for_overwrite
@@ -128,6 +129,19 @@ def test_local_memory_is_unwritten_again_in_each_group(q, out):
 
     text = report("uninitialized_read", q, sycl.nd_range(64, 8), kernel)
     assert in_order(text, "tile[5]", "work-item 18 (local id 2 of group 2)")
+
+
+def test_each_work_item_of_a_plain_range_has_local_memory_of_its_own(q, out):
+    def kernel(i):
+        own = intrinsics.allocate(sycl.address_space.local_space, np.dtype(np.int32), (2,))
+        if i[0] != 40:
+            intrinsics.store(own, 1, i[0])
+        intrinsics.barrier(sycl.memory_scope.work_group, sycl.memory_scope.work_group)
+        out[i] = intrinsics.load(own, 1)
+
+    q.parallel_for(40, kernel).wait()
+    assert list(out)[:40] == list(range(40))
+    assert "work-item 40" in report("uninitialized_read", q, 64, kernel)
 
 
 def test_private_memory_is_unwritten_again_in_each_iteration(q, out):
