@@ -19,6 +19,7 @@ from syclspec.readers import read_document
 from syclspec.site import markup
 
 _MOST_SUBSTITUTED = 100_000
+_REFUSALS = ("unreadable-file", "limit-exceeded")
 _LABEL = re.compile(r"\.\. _`?([\w:.-]+)`?:")
 
 
@@ -71,7 +72,7 @@ class Parser(RSTParser):
         env = document.settings.env
         model = read_document(Path(document["source"]), env.config.syclspec_root)
         env.current_document[markup.DOCUMENT] = model
-        refusal = next((problem for problem in model.problems if problem.rule == "unreadable-file"), None)
+        refusal = next((problem for problem in model.problems if problem.rule in _REFUSALS), None)
         if refusal and Path(document["source"]).is_relative_to(env.srcdir):
             markup.refuse(document, refusal.message, refusal.position.line)
             return

@@ -141,6 +141,7 @@ def test_unreadable_files_are_counted_and_explained(site):
         "latin1.rst:4: ERROR: cannot read this file: it is not UTF-8",
         "over the limit",
         "circular inclusion",
+        "nested more than 64 deep",
     ):
         assert cause in site.warnings
     assert "latin1.rst" in text_of(site.page("index").find(id="unreadable"))
