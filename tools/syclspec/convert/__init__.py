@@ -28,7 +28,7 @@ def to_rst(source: Path, root: Path | None = None) -> Conversion:
     path = source.parent.resolve() / source.name
     library = Library(find_root(path, root))
     try:
-        document = complete(to_document(library.links(path)))
+        document = complete(to_document(library.links(path)), library.root)
     except Refused as refusal:
         raise UsageError(f"{source}:{refusal.line}: cannot read this file: {refusal}") from None
     for problem in document.problems:

@@ -182,7 +182,9 @@ class BlockWriter:
         attributes = block.meta.attributes
         sizes = attributes.get("width", ""), attributes.get("height", "")
         caption = [self._title(block)] if block.meta.title else None
-        return picture("figure" if caption else "image", self._links.image(block.target), block.alt, *sizes, caption)
+        return picture(
+            "figure" if caption else "image", self._links.image(block.target, block.folder), block.alt, *sizes, caption
+        )
 
     def _raw(self, block: ast.Raw) -> Lines:
         html = nh3.clean(block.html).strip()

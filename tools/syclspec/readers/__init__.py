@@ -31,7 +31,7 @@ class Reader:
         markup = FORMATS[path.suffix.lower()]
         try:
             self.source(path)
-            return complete(self._rst(path) if markup is Format.RST else self._asciidoc(path))
+            return complete(self._rst(path) if markup is Format.RST else self._asciidoc(path), self.root)
         except Refused as refusal:
             problem = Problem(Position(path, refusal.line), "unreadable-file", f"cannot read this file: {refusal}")
             return Document(path, markup, (Section(Position(path, 1), "", 0, ()),), problems=(problem,))

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from syclspec import cxx
 from syclspec.model import Document, Example, Listing, Paragraph, Position, Requirement
@@ -29,8 +30,8 @@ class _Ids:
         return candidate
 
 
-def complete(document: Document) -> Document:
-    document = with_header(document)
+def complete(document: Document, root: Path) -> Document:
+    document = with_header(document, root)
     marked = [replace(example, code=_with_usual_language(example.code)) for example in document.examples]
     ids = _Ids(item.id for items in (document.requirements, document.examples) for item in items)
     return replace(

@@ -30,7 +30,7 @@ class Mention:
     text: str
 
 
-def with_header(document: Document) -> Document:
+def with_header(document: Document, root: Path) -> Document:
     """Fills in what the markup does not declare. A document that is no SYCL extension is left without a header."""
     top = document.sections[0]
     names = [text for text in (top.title.strip("` "), document.path.stem) if EXTENSION_NAME.fullmatch(text)]
@@ -47,7 +47,7 @@ def with_header(document: Document) -> Document:
     extension = replace(
         declared,
         name=name,
-        status=declared.status or (Status(status.text) if status else None),
+        status=declared.status or (Status(status.text) if status else folder_status(document.path, root)),
         version=declared.version if declared.version is not None else max(values, default=None),
         depends=tuple(dict.fromkeys((*declared.depends, *named))),
         macro=declared.macro or (macro.text if macro else None),

@@ -162,3 +162,8 @@ def test_a_ragged_or_unclosed_macro_table_is_one_finding(adoc):
     assert [rule for _, rule, _ in adoc.lint()] == ["ragged-table"]
     adoc.spec(more="--\n|====\n|a |b\n|===\n--\n")
     assert [rule for _, rule, _ in adoc.lint()] == ["unclosed-block"]
+
+
+def test_an_extension_that_states_no_status_has_its_folders(project):
+    path = project.spec(("This is a proposed extension.", "Working draft."), folder="supported")
+    assert read_document(path, project.root).extension.status == "supported"

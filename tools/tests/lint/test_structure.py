@@ -120,3 +120,9 @@ def test_a_link_from_rest_to_an_id_that_the_page_lacks(rst):
     links = "`1 <a.html#sec:a_b>`__ `2 <a.html#sec-a-b>`__ `3 <a.html#some-part>`__ `4 <a.html#gone>`__"
     rst.write("b.rst", f"B\n=\n\n{links}\n")
     assert rst.lint() == [(links, "broken-link", "nothing in `a.html` has the id `gone`")]
+
+
+def test_an_image_is_looked_for_in_the_imagesdir_above_it(adoc):
+    adoc.write("one/a.svg", "")
+    adoc.write("a.adoc", "= A\n:imagesdir: one\n\nimage::a.svg[]\n\n:imagesdir: two\n\nimage::b.svg[]\n")
+    assert adoc.lint() == [("image::b.svg[]", "broken-link", "there is no file `two/b.svg`")]

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from syclspec.model import Comment, Line
 from syclspec.readers.asciidoc import verbatim
+from syclspec.readers.asciidoc.attributes import setting
 from syclspec.readers.asciidoc.attrlist import parse_attribute_list
 from syclspec.readers.asciidoc.context import Context, LimitExceeded
 from syclspec.readers.asciidoc.cursor import Cursor
@@ -195,7 +196,8 @@ class BlockParser:
         values = parse_attribute_list(self.context.expand(line.position, macro[3]), ("alt", "width", "height"))
         title = self.context.text([Line(line.position, values["title"])]) if values.get("title") else meta.title
         meta = self.context.captioned(replace(meta, title=title, attributes={**meta.attributes, **values}), "figure")
-        return Image(line.position, meta, target, meta.attributes.get("alt") or meta.style or default_alt(target))
+        alt = meta.attributes.get("alt") or meta.style or default_alt(target)
+        return Image(line.position, meta, target, alt, setting(self.context.attributes.values, "imagesdir"))
 
 
 def _lines_to_blank(cursor: Cursor) -> list[Line]:

@@ -85,7 +85,7 @@ class _Builder:
             case ast.Table():
                 self._add_table(block)
             case ast.Image():
-                self._add_image(block.position, block.target)
+                self._add_image(block.position, self._links.image(block.target, block.folder))
 
     def _add_text(self, text: ast.Text, anchor: str | None = None) -> None:
         words = self._words(text)
@@ -106,7 +106,7 @@ class _Builder:
             for pointer in find_marks(marked, _POINTERS):
                 position = text.position(pointer.row)
                 if pointer.kind is Kind.IMAGE:
-                    self._add_image(position, pointer.target)
+                    self._add_image(position, self._links.image(pointer.target))
                 elif pointer.kind is not Kind.LINK:
                     self._add_reference(position, self._links.xref(pointer.target))
                 elif runs_script(pointer.target):
@@ -117,8 +117,8 @@ class _Builder:
                     self._add_reference(position, destination)
         return prose(marked)
 
-    def _add_image(self, position: Position, target: str) -> None:
-        if not is_external(file := self._links.image(target)):
+    def _add_image(self, position: Position, file: str) -> None:
+        if not is_external(file):
             self._references.append(model.Reference(position, file=file))
 
     def _add_reference(self, position: Position, to: Destination) -> None:

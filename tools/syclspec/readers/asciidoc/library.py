@@ -27,7 +27,7 @@ class Library:
     """Reads each file once, so make a new one after files have changed. Reading raises `Refused` for a bad file."""
 
     def __init__(self, root: Path, read: Callable[[Path], str] | None = None) -> None:
-        self._root = root
+        self.root = root
         read = read or sources_under(root)
         table = load_settings(root).table("asciidoc-attributes")
         self._locked = {name.lower(): escape(without_marks(table.get(name, str, ""))) for name in table.values}
@@ -69,7 +69,7 @@ class Library:
 
     def _parse(self, path: Path, load: Load, book: Tree | None = None) -> Tree:
         attributes = Attributes(path, book.included[path.resolve()] if book else {}, self._locked)
-        return parse(path, Context(self._root, attributes, partial=bool(book and book.partial)), load)
+        return parse(path, Context(self.root, attributes, partial=bool(book and book.partial)), load)
 
     def _skim_ids(self, book: Path) -> set[str] | None:
         """`None` if the book cannot be skimmed."""
@@ -95,9 +95,9 @@ class Library:
             yield from includers.get(path.name, ())
 
     def _scan_upwards(self, folder: Path) -> list[Mapping[str, list[Path]]]:
-        if not folder.is_relative_to(self._root):
+        if not folder.is_relative_to(self.root):
             return []
-        return [self._scan(folder), *(self._includers_above(folder.parent) if folder != self._root else ())]
+        return [self._scan(folder), *(self._includers_above(folder.parent) if folder != self.root else ())]
 
     def _scan(self, folder: Path) -> Mapping[str, list[Path]]:
         includers = defaultdict(list)

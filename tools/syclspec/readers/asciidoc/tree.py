@@ -173,10 +173,11 @@ class Table(Block):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Image(Block):
-    """`target` is as written, without `imagesdir`."""
+    """`target` is as written, and `folder` is the `imagesdir` in force there."""
 
     target: str
     alt: str
+    folder: str
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -31,7 +31,7 @@ class AsciiDocParser(Parser):
         path = Path(document["source"])
         library = freshness.library(env.config.syclspec_root)
         try:
-            model = complete(to_document(library.links(path)))
+            model = complete(to_document(library.links(path)), library.root)
         except Refused as refusal:
             markup.refuse(document, f"cannot read this file: {refusal}", refusal.line)
             return

@@ -191,7 +191,8 @@ class BlockRenderer:
     def _image(self, block: ast.Image) -> nodes.Element:
         attributes = block.meta.attributes
         width, height = attributes.get("width", ""), attributes.get("height", "")
-        figure = nodes.figure("", self._inline.picture(block.target, block.alt, width, height, block.position))
+        uri = self._links.image(block.target, block.folder)
+        figure = nodes.figure("", self._inline.picture(uri, block.alt, width, height, block.position))
         if attributes.get("align") == "center":
             figure["align"] = "center"
         if block.meta.title:

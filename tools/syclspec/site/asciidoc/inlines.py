@@ -78,8 +78,7 @@ class InlineRenderer:
                 node["ids"].append(name)
         return node
 
-    def picture(self, target: str, alt: str, width: str, height: str, position: Position) -> nodes.Element:
-        uri = self._links.image(target)
+    def picture(self, uri: str, alt: str, width: str, height: str, position: Position) -> nodes.Element:
         if not is_external(uri) and not self._linker.finds(uri, position):
             return nodes.inline(text=alt, classes=["spec-missing"])
         image = placed(nodes.image(uri=uri, alt=alt), position)
@@ -153,7 +152,7 @@ class InlineRenderer:
 
     def _image(self, element: Inline, text: Text) -> nodes.Node:
         alt, width, height = element.details
-        return self.picture(element.target, alt, width, height, text.position(element.row))
+        return self.picture(self._links.image(element.target), alt, width, height, text.position(element.row))
 
     def _math(self, element: Inline, text: Text) -> nodes.Node:
         node_type = nodes.math if self._links.tree.is_latex(element.details[0]) else nodes.literal
