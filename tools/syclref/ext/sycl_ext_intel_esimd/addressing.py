@@ -45,7 +45,8 @@ def properties(*given: alignment) -> alignment | None:
 extension.add(element_aligned=alignment(0), overaligned=Partial(alignment))
 
 
-def without_alignment(arguments: tuple[Any, ...]) -> tuple[tuple[Any, ...], int | None]:
+def without_alignment(arguments: tuple[Any, ...], named: Any = None) -> tuple[tuple[Any, ...], int | None]:
+    arguments = (*arguments, alignment(named) if isinstance(named, int) else named)
     declared = tuple(constant(each.size) for each in arguments if isinstance(each, alignment))
     rest = tuple(each for each in arguments if each is not None and not isinstance(each, alignment))
     return rest, declared[0] if len(declared) else None

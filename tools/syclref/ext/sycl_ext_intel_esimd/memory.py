@@ -37,10 +37,19 @@ def _is_on(predicate: Any, element: Any, count: int) -> Any:
 
 
 @extension.function
-def block_load(element: Any, count: int, base: Any, *arguments: Any, pred: Any = None, pass_thru: Any = None) -> Any:
+def block_load(
+    element: Any,
+    count: int,
+    base: Any,
+    *arguments: Any,
+    byte_offset: Any = None,
+    pred: Any = None,
+    pass_thru: Any = None,
+    alignment: Any = None,
+) -> Any:
     """`(T, N, pointer or accessor, [byte_offset], [pred, [pass_thru]], [alignment])`"""
     kind = instantiate(simd, element, count)
-    given, declared = without_alignment((*arguments, pred, pass_thru))
+    given, declared = without_alignment((byte_offset, *arguments, pred, pass_thru), alignment)
     offset, rest = offset_and_rest(given)
     if len(rest) and not _is_on(rest[0], element, kind.count):
         return kind(*rest[1:])
@@ -51,7 +60,16 @@ def _template_arguments(arguments: tuple[Any, ...]) -> tuple[Any, tuple[Any, ...
     """Takes off the template arguments that a call may leave out. Gives the element type, or None."""
     if not isinstance(arguments[0], (type, np.dtype)):
         return None, arguments
-    return arguments[0], arguments[2:] if isinstance(arguments[1], int) else arguments[1:]
+    if not isinstance(arguments[1], int):
+        return arguments[0], arguments[1:]
+    if len(arguments) > 2 and isinstance(arguments[2], int):
+        if constant(arguments[2]) != 1:
+            raise sycl.compile_error("syclref has no gather or scatter of several elements a lane")
+        return _template_arguments((*arguments[:2], *arguments[3:]))
+    for length in tuple(len(each) for each in arguments if isinstance(each, Elements))[:1]:
+        if length != constant(arguments[1]):
+            raise sycl.compile_error(f"N is {arguments[1]}, but the simd has {length} elements")
+    return arguments[0], arguments[2:]
 
 
 def _as_simd(values: Any, element: Any) -> Any:
@@ -61,10 +79,12 @@ def _as_simd(values: Any, element: Any) -> Any:
 
 
 @extension.function
-def block_store(*arguments: Any, pred: Any = None) -> None:
+def block_store(
+    *arguments: Any, byte_offset: Any = None, vals: Any = None, pred: Any = None, alignment: Any = None
+) -> None:
     """`([T, N], pointer or accessor, [byte_offset], values, [pred], [alignment])`"""
     element, (base, *others) = _template_arguments(arguments)
-    given, declared = without_alignment((*others, pred))
+    given, declared = without_alignment((byte_offset, *others, vals, pred), alignment)
     offset, (values, *predicate) = offset_and_rest(given)
     values = _as_simd(values, element)
     if len(predicate) == 0 or _is_on(predicate[0], values.element_type, len(values)):

@@ -14,6 +14,7 @@ from syclref.ext.sycl_ext_intel_esimd.restrictions import SLM_BYTE, extension, r
 from syclref.ext.sycl_ext_intel_esimd.vectors import simd
 from syclref.extension import constant
 from syclref.intrinsics import allocate, recall, remember
+from syclref.lang.elements import Elements
 
 __tracebackhide__ = True
 
@@ -35,7 +36,8 @@ def _slm() -> Untyped:
 
 def _on_slm(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
     """SLM goes where the pointer would: after `T` and `N`, which a call may leave out."""
-    leading = 2 if isinstance(arguments[0], (type, np.dtype)) else 0
+    has_type = len(arguments) > 1 and isinstance(arguments[0], (type, np.dtype))
+    leading = 0 if not has_type else 2 if isinstance(arguments[1], int) else 1
     return (*arguments[:leading], _slm(), *arguments[leading:])
 
 
@@ -46,12 +48,16 @@ def slm_block_load(element: Any, count: int, *arguments: Any, **keywords: Any) -
 
 @extension.function
 def slm_block_store(*arguments: Any, **keywords: Any) -> None:
-    memory.block_store(*_on_slm(arguments), **keywords)
+    if len(arguments) > 2 and isinstance(arguments[0], (type, np.dtype)) and isinstance(arguments[2], Elements):
+        # The one number between `T` and the values is the offset, and not `N`.
+        memory.block_store(arguments[0], _slm(), *arguments[1:], **keywords)
+    else:
+        memory.block_store(*_on_slm(arguments), **keywords)
 
 
 @extension.function
-def slm_gather(element: Any, count: int, *arguments: Any, **keywords: Any) -> Any:
-    return memory.gather(element, count, _slm(), *arguments, **keywords)
+def slm_gather(element: Any, *arguments: Any, **keywords: Any) -> Any:
+    return memory.gather(*_on_slm((element, *arguments)), **keywords)
 
 
 @extension.function
@@ -65,5 +71,7 @@ def slm_scalar_load(element: Any, byte_offset: Any) -> Any:
 
 
 @extension.function
-def slm_scalar_store(element: Any, byte_offset: Any, value: Any) -> None:
-    simd(element, 1, value).copy_to(_slm(), byte_offset)
+def slm_scalar_store(*arguments: Any) -> None:
+    """`([T], byte_offset, value)`"""
+    *element, byte_offset, value = arguments
+    (simd(element[0], 1, value) if len(element) else simd(value)).copy_to(_slm(), byte_offset)

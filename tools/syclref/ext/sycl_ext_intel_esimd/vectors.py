@@ -12,11 +12,12 @@ from syclref.errors import Fault
 from syclref.ext.sycl_ext_intel_esimd.addressing import blocks, offset_and_rest, without_alignment
 from syclref.ext.sycl_ext_intel_esimd.reinterpretation import Reinterpreted
 from syclref.ext.sycl_ext_intel_esimd.restrictions import extension, require_esimd_kernel
+from syclref.ext.sycl_ext_intel_esimd.windows import window_of, with_window
 from syclref.extension import compile_time, constant
 from syclref.intrinsics import in_range, is_constant, require
 from syclref.ir.types import DType
 from syclref.lang.arrays import Array
-from syclref.lang.elements import Assignable, Cells, Elements, View, apply_as_cxx
+from syclref.lang.elements import Assignable, Cells, Elements, View, apply_as_cxx, replaced
 from syclref.lang.operators import COMPARISONS, Operation, as_number, value_class
 from syclref.lang.templates import Vector, instantiate
 
@@ -41,14 +42,16 @@ def element_type_of(value: Any) -> Any:
 
 def lanes_of(mask: Any, count: int) -> tuple[Any, ...]:
     """Whether each lane is on."""
-    lanes = mask.scalars() if isinstance(mask, Elements) else mask if isinstance(mask, tuple) else (mask,) * count
+    lanes = (
+        mask.scalars() if isinstance(mask, Elements) else mask if isinstance(mask, (tuple, list)) else (mask,) * count
+    )
     if len(lanes) != count:
         raise sycl.compile_error(f"the mask has {len(lanes)} lanes, and {count} are needed")
     return tuple(lane != 0 for lane in lanes)
 
 
-def _region(offset: Any, limit: int, *axes: tuple[int, int]) -> tuple[int, ...]:
-    """The indices from an offset, with a size and a stride for each axis."""
+def _region(offset: Any, limit: int, *axes: tuple[int, int]) -> tuple[int, tuple[int, ...]]:
+    """The checked offset and the constant steps from it, for a size and a stride on each axis."""
     steps: tuple[int, ...] = (0,)
     for size, stride in constant(axes):
         if size < 1 or stride < 0:
@@ -59,9 +62,11 @@ def _region(offset: Any, limit: int, *axes: tuple[int, int]) -> tuple[int, ...]:
     first = operator.index(as_number(offset))
     message = "the region from element {} to {} is outside a simd of {}"
     require(in_range(first, limit - steps[-1]), Fault.out_of_bounds, message, first, first + steps[-1], limit)
-    if is_constant(first) and not in_range(first, limit - steps[-1]):
-        return steps
-    return tuple(first + step for step in steps)
+    return 0 if is_constant(first) and not in_range(first, limit - steps[-1]) else first, steps
+
+
+def _as_slice(key: Any) -> Any:
+    return slice(None) if key is ... else key
 
 
 class _SimdMembers(Assignable):
@@ -69,19 +74,19 @@ class _SimdMembers(Assignable):
     def length(self) -> int:
         return len(self)
 
-    def _window(self, indices: tuple[int, ...], columns: int = 0) -> simd_view:
-        return simd_view(self.vector_type.like(self.vector_type.element_type, len(indices)), self, indices, columns)
+    def _window(self, offset: int, steps: tuple[int, ...], columns: int = 0) -> simd_view:
+        return simd_view(self.vector_type.like(self.vector_type.element_type, len(steps)), self, steps, columns, offset)
 
     def select(self, size: int, stride: int, offset: int = 0) -> simd_view:
-        return self._window(_region(offset, len(self), (size, stride)))
+        return self._window(*_region(offset, len(self), (size, stride)))
 
     def __getitem__(self, key: Any) -> Any:
-        if isinstance(key, slice):
-            return self._window(tuple(range(len(self)))[key])
+        if isinstance(_as_slice(key), slice):
+            return self._window(0, tuple(range(len(self)))[_as_slice(key)])
         return super().__getitem__(key)
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        if isinstance(key, slice):
+        if isinstance(_as_slice(key), slice):
             self[key].assign(value)
         else:
             super().__setitem__(key, value)
@@ -92,8 +97,9 @@ class _SimdMembers(Assignable):
     def write(self, value: Any) -> None:
         self.assign(value)
 
-    def merge(self, *arguments: Any) -> None:
+    def merge(self, *arguments: Any, mask: Any = None) -> None:
         """`(on, mask)`, or `(on, off, mask)`."""
+        arguments = arguments if mask is None else (*arguments, mask)
         if len(arguments) not in (2, 3):
             raise sycl.compile_error("merge takes one or two values, and then a mask")
         on = self.vector_type.operand(arguments[0])
@@ -102,7 +108,7 @@ class _SimdMembers(Assignable):
         self.assign(self.with_scalars(tuple(a if is_on else b for a, b, is_on in lanes)))
 
     def replicate_vs_w_hs(self, repeats: int, v_stride: int, width: int, h_stride: int, offset: int = 0) -> Any:
-        return self._window(_region(offset, len(self), (repeats, v_stride), (width, h_stride))).read()
+        return self._window(*_region(offset, len(self), (repeats, v_stride), (width, h_stride))).read()
 
     def replicate_vs_w(self, repeats: int, v_stride: int, width: int, offset: int = 0) -> Any:
         return self.replicate_vs_w_hs(repeats, v_stride, width, 1, offset)
@@ -132,6 +138,13 @@ class _SimdMembers(Assignable):
         """`(pointer)`, or `(accessor, byte_offset)`. Only an element's alignment is assumed."""
         self.assign(self.vector_type(source, *arguments))
 
+    def __decay__(self, classes: tuple[type, ...]) -> Any:
+        """Where paths meet, as after `total = total + 1` on 16-bit elements, the promoted type holds both."""
+        others = tuple(each.element_type for each in classes if issubclass(each, simd))
+        if all(each is self.vector_type.element_type for each in others):
+            return self.copy()
+        return simd(promoted(self.vector_type.element_type, *others), len(self), self)
+
     def copy_to(self, target: Any, *arguments: Any) -> None:
         given, declared = without_alignment(arguments)
         blocks(target, self.vector_type.element_type, len(self), declared).write(
@@ -155,7 +168,7 @@ class simd(_SimdMembers, Vector):
         if len(arguments) and isinstance(arguments[0], (Array, sycl.multi_ptr)):
             given, declared = without_alignment(arguments[1:])
             return blocks(arguments[0], cls.element_type, cls.count, declared).read(offset_and_rest(given)[0])
-        if len(arguments) == 2 and not isinstance(arguments[0], (Elements, tuple)):
+        if len(arguments) == 2 and not isinstance(arguments[0], (Elements, tuple, list)):
             base, step = cls.element_type(as_number(arguments[0])), as_number(arguments[1])
             return tuple(base + cls.element_type(step) * cls.element_type(np.int32(k)) for k in range(cls.count))
         return super().initial(arguments)
@@ -221,37 +234,73 @@ class simd_mask(simd):
 @value_class
 class simd_view(_SimdMembers, View):
     columns: int  # 0 if it has one dimension
+    offset: int  # What the indices count from.
 
-    def __init__(self, vector_type: type[Vector], cells: Cells, indices: tuple[int, ...], columns: int) -> None:
+    def __init__(
+        self, vector_type: type[Vector], cells: Cells, indices: tuple[int, ...], columns: int, offset: int = 0
+    ) -> None:
         super().__init__(vector_type, cells, indices)
-        self.columns = columns
+        self.columns, self.offset = columns, offset
 
-    def select(self, *arguments: int) -> simd_view:
+    def read_cell(self, index: int, kind: type) -> Any:
+        return self.cells.read_cell(self.offset + self.indices[index], kind)
+
+    def write_cell(self, index: int, value: Any) -> None:
+        self.cells.write_cell(self.offset + self.indices[index], value)
+
+    def _shifted_base(self) -> Any:
+        """The vector that is viewed, if the offset alone is unknown when compiling."""
+        is_shifted = not is_constant(self.offset) and all(is_constant(index) for index in self.indices)
+        return self.cells if is_shifted and isinstance(self.cells, Elements) else None
+
+    def scalars(self) -> tuple[Any, ...]:
+        if (base := self._shifted_base()) is None:
+            return tuple(self.read_cell(index, self.element_type) for index in range(len(self)))
+        window = window_of(base.scalars(), self.offset, max(self.indices) + 1)
+        return tuple(window[index] for index in self.indices)
+
+    def assign(self, value: Any) -> None:
+        if (base := self._shifted_base()) is None:
+            super().assign(value)
+            return
+        window = window_of(base.scalars(), self.offset, max(self.indices) + 1)
+        for index, scalar in zip(self.indices, self.vector_type.operand(value), strict=True):
+            window = replaced(window, index, scalar)
+        base.assign(base.with_scalars(with_window(base.scalars(), self.offset, window)))
+
+    def select(self, *arguments: int, **offsets: int) -> simd_view:
         """With two dimensions, `(v_size, v_stride, h_size, h_stride, v_offset, h_offset)`."""
         if len(arguments) < 4:
-            return super().select(*arguments)
+            return super().select(*arguments, **offsets)
+        return self._select_2d(*arguments, **offsets)
+
+    def _select_2d(
+        self, v_size: int, v_stride: int, h_size: int, h_stride: int, v_offset: int = 0, h_offset: int = 0
+    ) -> simd_view:
         if not self.columns:
             raise sycl.compile_error("this view has one dimension: make a matrix with bit_cast_view(T, height, width)")
-        v_size, v_stride, h_size, h_stride, v_offset, h_offset = (*arguments, 0, 0)[:6]
-        rows = _region(v_offset, len(self) // self.columns, (v_size, v_stride))
-        columns = _region(h_offset, self.columns, (h_size, h_stride))
-        return self._window(tuple(row * self.columns + column for row in rows for column in columns), len(columns))
+        top, rows = _region(v_offset, len(self) // self.columns, (v_size, v_stride))
+        left, columns = _region(h_offset, self.columns, (h_size, h_stride))
+        steps = tuple(row * self.columns + column for row in rows for column in columns)
+        return self._window(top * self.columns + left, steps, len(columns))
 
     def row(self, index: int) -> simd_view:
-        return self._window(self.select(1, 1, self.columns, 1, index, 0).indices)
+        matrix = self.select(1, 1, self.columns, 1, index, 0)
+        return self._window(matrix.offset, matrix.indices)
 
     def column(self, index: int) -> simd_view:
-        return self._window(self.select(len(self) // max(self.columns, 1), 1, 1, 1, 0, index).indices)
+        matrix = self.select(len(self) // max(self.columns, 1), 1, 1, 1, 0, index)
+        return self._window(matrix.offset, matrix.indices)
 
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, tuple):
             return self.row(key[0])[key[1]]
-        return self.row(key) if self.columns and not isinstance(key, slice) else super().__getitem__(key)
+        return self.row(key) if self.columns and not isinstance(_as_slice(key), slice) else super().__getitem__(key)
 
     def __setitem__(self, key: Any, value: Any) -> None:
         if isinstance(key, tuple):
             self.row(key[0])[key[1]] = value
-        elif self.columns and not isinstance(key, slice):
+        elif self.columns and not isinstance(_as_slice(key), slice):
             self.row(key).assign(value)
         else:
             super().__setitem__(key, value)
