@@ -13,6 +13,7 @@ import numpy as np
 
 from syclref.api import faults, scheduler
 from syclref.api.buffers import buffer, check_within
+from syclref.api.elements import element_type, is_type
 from syclref.api.handlers import handler
 from syclref.api.host_arrays import Elements, HostArray, host_fault
 from syclref.api.launches import sizes_of
@@ -21,7 +22,7 @@ from syclref.api.ordering import Command
 from syclref.api.properties import WithProperties, no_init, property, split_properties
 from syclref.api.tracebacks import ill_formed, public
 from syclref.devices.base import Allocation, AllocationKind
-from syclref.errors import Fault, errc, exception
+from syclref.errors import Fault, compile_error, errc, exception
 from syclref.intrinsics import on_device
 from syclref.lang import ranges
 from syclref.lang.arrays import Array
@@ -37,6 +38,20 @@ def _named_arguments(keywords: dict[str, Any]) -> list[Any]:
     return [each for each in (mode, extent, offset) if each is not None]
 
 
+def _buffer_and_rest(arguments: Sequence[Any]) -> tuple[buffer, list[Any]]:
+    """Template arguments may come first. The type and the dimensions must be the buffer's."""
+    position = next((k for k, each in enumerate(arguments) if isinstance(each, buffer)), None)
+    if position is None:
+        raise ill_formed(f"an accessor takes a buffer, not {type(next(iter(arguments), None)).__name__}")
+    source, rest = arguments[position], list(arguments[position + 1 :])
+    for each in arguments[:position]:
+        if isinstance(each, (access_mode, target)):
+            rest.append(each)
+        elif (element_type(each) != source.dtype) if is_type(each) else (each != len(source.shape)):
+            raise ill_formed(f"{each!r} does not match a buffer of {source.dtype} in {len(source.shape)} dimension(s)")
+    return source, rest
+
+
 @value_class
 class _BufferAccessor(HostArray):
     """After the buffer come, in any order, a mode, properties, and a range followed by an offset."""
@@ -48,8 +63,6 @@ class _BufferAccessor(HostArray):
     get_property = WithProperties.get_property
 
     def _configure(self, source: buffer, arguments: Sequence[Any], keywords: dict[str, Any]) -> None:
-        if not isinstance(source, buffer):
-            raise ill_formed(f"an accessor takes a buffer, not {type(source).__name__}")
         source._check_alive()
         has_offset = "offset" in keywords or "access_offset" in keywords
         given = [*arguments, *_named_arguments(keywords)] if keywords else arguments
@@ -90,6 +103,11 @@ class _BufferAccessor(HostArray):
     def get_offset(self) -> ranges.id:
         return ranges.id((0,) * len(self.shape) if self.origin is None else self.origin)
 
+    def begin(self) -> Any:
+        if self.origin is not None and len(self.shape) > 1:
+            raise compile_error("a ranged accessor of several dimensions has no iterators: use subscripts")
+        return self.get_multi_ptr() + (0 if self.origin is None else self.origin[0])
+
     def flattened(self) -> Array:
         whole = (prod(self.shape if self.pitch is None else self.pitch),)
         if on_device():
@@ -108,7 +126,8 @@ class accessor(_BufferAccessor):
     """`accessor(buffer, [handler], [range, [offset]], [mode], [no_init])`. Without a handler it is a placeholder."""
 
     @public
-    def __init__(self, source: buffer, *arguments: Any, **keywords: Any) -> None:
+    def __init__(self, *given: Any, **keywords: Any) -> None:
+        source, arguments = _buffer_and_rest(given)
         groups = [each for each in (*arguments, keywords.pop("handler", None)) if isinstance(each, handler)]
         self._configure(source, [each for each in arguments if not isinstance(each, handler)], keywords)
         self._start = source._start
@@ -171,7 +190,8 @@ class host_accessor(_BufferAccessor):
     """
 
     @public
-    def __init__(self, source: buffer, *arguments: Any, **keywords: Any) -> None:
+    def __init__(self, *given: Any, **keywords: Any) -> None:
+        source, arguments = _buffer_and_rest(given)
         self._configure(source, arguments, keywords)
         self._buffer: buffer | None = source
         with scheduler.lock:

@@ -80,10 +80,11 @@ class Reduction(NamedTuple):
 
 @public
 def reduction(
-    variable: Any, *arguments: Any, identity: Any = None, properties: Any = (), **switches: bool
+    variable: Any, *arguments: Any, identity: Any = None, combiner: Any = None, properties: Any = (), **switches: bool
 ) -> Reduction:
     """`reduction(pointer | span | buffer, handler, [identity], combiner, [properties])`"""
     rest, given = split_properties("reduction", arguments, properties, **switches)
+    rest += [] if combiner is None else [combiner]
     variables: Array
     if isinstance(variable, buffer):
         if not rest or not isinstance(rest[0], handler):

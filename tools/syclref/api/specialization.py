@@ -43,6 +43,10 @@ class specialization_id:
         is_class = isinstance(value_type, type) and (is_dataclass(value_type) or issubclass(value_type, tuple))
         self.value_type: Any = value_type if is_class else element_type(value_type)
         self.key = f"constant_{next(_serial)}"
+        if not is_class and keywords:
+            if arguments or set(keywords) != {"default"}:
+                raise ill_formed(f"a specialization constant of type {self.value_type} takes one default value")
+            arguments = (keywords.pop("default"),)
         self.default = self._converted(*arguments, **keywords)
 
     def _converted(self, *arguments: Any, **keywords: Any) -> Any:

@@ -10,7 +10,7 @@ import numpy as np
 from syclref.errors import Fault, compile_error
 from syclref.intrinsics import barrier, in_range, require, require_uniform
 from syclref.ir.types import memory_scope
-from syclref.lang import collectives
+from syclref.lang import collectives, ranges
 from syclref.lang.collectives import Combine, Scalars
 from syclref.lang.functional import known_identity, logical_and, logical_or, operation_of
 from syclref.lang.items import Group, scope_of
@@ -68,9 +68,15 @@ def _joined(g: Group, x: Any, init: Any) -> tuple[Any, Any]:
     return (None, x) if init is None else with_type_of(init, x)
 
 
-def group_broadcast(g: Group, x: Any, local_id: Any = 0) -> Any:
+def _received(like: Any, values: Scalars) -> Any:
+    """An id of one dimension is a number to the arithmetic algorithms, but stays an id when it is only moved."""
+    return type(like)(values) if type(like) in (ranges.id, ranges.range) else rebuilt(like, values)
+
+
+def group_broadcast(g: Group, x: Any, local_id: Any = 0, *, local_linear_id: Any = None) -> Any:
     """`local_id` is a linear id, or an id with the group's dimensions."""
-    scope, values, indices = scope_of(g), _arrive(g, x), indices_of(local_id)
+    scope, values = scope_of(g), _arrive(g, x)
+    indices = indices_of(local_id if local_linear_id is None else local_linear_id)
     if len(indices) != 1 and len(indices) != g.dimensions:
         raise compile_error(f"the group has {g.dimensions} dimension(s), but the id has {len(indices)}")
     extents = (g.get_local_linear_range(),) if len(indices) == 1 else g.get_local_range().values
@@ -78,22 +84,25 @@ def group_broadcast(g: Group, x: Any, local_id: Any = 0) -> Any:
         require_uniform(scope, index, "the source of group_broadcast must be the same in the whole group")
         message = "group_broadcast is from work-item {}, but the group's range is {}"
         require(in_range(index, extent), Fault.precondition, message, index, extent)
-    return rebuilt(x, collectives.from_work_item(scope, values, linear(indices, extents), g.get_local_linear_id()))
+    return _received(x, collectives.from_work_item(scope, values, linear(indices, extents), g.get_local_linear_id()))
 
 
 def _holds(x: Any, predicate: Any) -> bool:
-    return bool(x if predicate is None else predicate(x))
+    """`(pred)` or `(x, pred)`"""
+    if x is None and predicate is None:
+        raise compile_error("this group algorithm needs a truth value, or a value and a predicate")
+    return bool(predicate if x is None else x if predicate is None else predicate(x))
 
 
-def any_of_group(g: Group, x: Any, pred: Any = None) -> bool:
+def any_of_group(g: Group, x: Any = None, pred: Any = None) -> bool:
     return bool(reduce_over_group(g, _holds(x, pred), logical_or))
 
 
-def all_of_group(g: Group, x: Any, pred: Any = None) -> bool:
+def all_of_group(g: Group, x: Any = None, pred: Any = None) -> bool:
     return bool(reduce_over_group(g, _holds(x, pred), logical_and))
 
 
-def none_of_group(g: Group, x: Any, pred: Any = None) -> bool:
+def none_of_group(g: Group, x: Any = None, pred: Any = None) -> bool:
     return not any_of_group(g, x, pred)
 
 
@@ -104,7 +113,7 @@ def _from_lane(g: Group, x: Any, lane: int) -> Any:
     values = _arrive(g, x)
     own = g.get_local_linear_id()
     source = lane if in_range(lane, g.get_local_linear_range()) else own
-    return rebuilt(x, collectives.from_work_item(scope_of(g), values, source, own))
+    return _received(x, collectives.from_work_item(scope_of(g), values, source, own))
 
 
 def _uniform(g: Group, value: Any, what: str) -> int:

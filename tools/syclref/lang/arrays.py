@@ -152,6 +152,13 @@ class Array:
 
     get_pointer = get_multi_ptr
 
+    def begin(self) -> Any:
+        """An iterator is a pointer."""
+        return self.get_multi_ptr()
+
+    def end(self) -> Any:
+        return self.begin() + prod(self.shape)
+
     def __decay__(self, classes: tuple[type, ...]) -> Any:
         plain = Array(self.storage, self.shape, self.offset or 0, self.pitch if self.ndim > 1 else None, self.access)
         return plain if self.ndim > 1 or all(issubclass(each, Array) for each in classes) else plain + 0

@@ -121,10 +121,13 @@ class atomic_ref(Proxy):
         order: memory_order = memory_order.relaxed,
         scope: memory_scope = memory_scope.device,
         address_space: types.address_space = types.address_space.generic_space,
+        index: Any = None,
+        default_order: memory_order | None = None,
+        default_scope: memory_scope | None = None,
     ) -> None:
         element = None
         place: tuple[Any, ...] = ()
-        for argument in arguments:
+        for argument in (*arguments, *(each for each in (index, default_order, default_scope) if each is not None)):
             if isinstance(argument, memory_order):
                 order = argument
             elif isinstance(argument, memory_scope):

@@ -7,7 +7,7 @@ from math import prod
 from typing import Any, ClassVar
 
 from syclref.errors import Fault, compile_error
-from syclref.intrinsics import barrier, constant, launch, on_device, query, require
+from syclref.intrinsics import barrier, is_constant, launch, on_device, query, require
 from syclref.ir.types import Query, address_space, memory_scope
 from syclref.lang.operators import value_class
 from syclref.lang.ranges import NO_DIMENSION, Coordinates, Template, id, linear, nd_range, range
@@ -32,7 +32,9 @@ def _getter(which: Query, whole: type[Coordinates]) -> Callable[..., Any]:
     def get(self: Any, dimension: int | None = None) -> Any:
         if dimension is None:
             return whole(ask_all(which, self.dimensions))
-        if 0 <= constant(dimension) < self.dimensions:
+        if not is_constant(dimension):
+            return whole(ask_all(which, self.dimensions))[dimension]
+        if 0 <= dimension < self.dimensions:
             return query(which, dimension)
         require(False, Fault.out_of_bounds, NO_DIMENSION, dimension, self.dimensions)
         return 0

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from syclref.errors import Fault
+from syclref.errors import Fault, compile_error
 from syclref.intrinsics import require, require_uniform
 from syclref.lang import algorithms
 from syclref.lang.algorithms import identity_like, init_and_operation, with_type_of
 from syclref.lang.arrays import library
+from syclref.lang.functional import has_known_identity
 from syclref.lang.items import Group, group_barrier, scope_of
 from syclref.lang.layout import Aggregate, rebuilt, scalars_of
 from syclref.lang.pointers import multi_ptr
@@ -45,6 +46,12 @@ def _element(source: multi_ptr, index: int, like: Any) -> Any:
     return value.copy() if isinstance(value, Aggregate) else type(like)(value)
 
 
+def _identity(like: Any, operation: Any) -> Any:
+    if not all(has_known_identity(operation, type(each)) for each in scalars_of(like)):
+        raise compile_error("a joint algorithm takes one of SYCL's function objects that has an identity for this type")
+    return identity_like(like, operation)
+
+
 def _combined(operation: Any, a: Any, b: Any) -> Any:
     return rebuilt(a, algorithms.combiner(a, operation)(scalars_of(a), scalars_of(b)))
 
@@ -67,7 +74,7 @@ def joint_reduce(g: Group, first: Any, last: Any, *arguments: Any, init: Any = N
     init, binary_op = init_and_operation(arguments, init, binary_op)
     source, count = _begin(g, first, last, init)
     like = _zero_of(source) if init is None else with_type_of(init, _zero_of(source))[0]
-    partial = identity_like(like, binary_op)
+    partial = _identity(like, binary_op)
     for index in range(g.get_local_linear_id(), count, g.get_local_linear_range()):
         partial = _combined(binary_op, partial, _element(source, index, like))
     return algorithms.reduce_over_group(g, partial, init=init, binary_op=binary_op)
@@ -81,7 +88,7 @@ def _scan(g: Group, first: Any, last: Any, result: Any, init: Any, operation: An
     length = -(-count // g.get_local_linear_range())
     start = g.get_local_linear_id() * length
     stop = min(start + length, count)
-    partial = identity_like(like, operation)
+    partial = _identity(like, operation)
     if stop < count:  # Nothing follows the last run, whose total might overflow in vain.
         for index in range(start, stop):
             partial = _combined(operation, partial, _element(source, index, like))

@@ -10,7 +10,7 @@ import numpy as np
 from syclref.errors import compile_error
 from syclref.intrinsics import compile_time
 from syclref.ir.types import DType, cells_of
-from syclref.lang.arrays import library
+from syclref.lang.arrays import Array, library
 from syclref.lang.operators import Proxy
 from syclref.lang.ranges import Coordinates
 
@@ -51,6 +51,8 @@ def from_numpy(value: Any) -> Any:
 
 @compile_time
 def _field_names(cls: Any) -> tuple[str, ...]:
+    if issubclass(cls, Array):
+        raise compile_error("work-items cannot pass a pointer or an array to each other: pass an index")
     if not dataclasses.is_dataclass(cls):
         raise compile_error(f"{cls.__name__} is not a type that work-items can pass to each other")
     return tuple(field.name for field in dataclasses.fields(cls))

@@ -128,12 +128,19 @@ class _VecMembers(Elements):
         """`as` is a keyword of Python."""
         return bit_cast(target, self)
 
-    def load(self, offset: int, pointer: Any) -> None:
-        source = multi_ptr(pointer) + operator.index(offset) * len(self)
+    def _block(self, arguments: tuple[Any, ...]) -> multi_ptr:
+        """`([address_space, [decorated]], offset, pointer)`. The offset counts vectors."""
+        if len(arguments) < 2:
+            raise compile_error("a vec is loaded or stored at an offset and a pointer")
+        *claims, offset, pointer = arguments
+        return multi_ptr(*claims, pointer) + operator.index(offset) * len(self)
+
+    def load(self, *arguments: Any) -> None:
+        source = self._block(arguments)
         self.assign(tuple(source[index] for index in range(len(self))))
 
-    def store(self, offset: int, pointer: Any) -> None:
-        target = multi_ptr(pointer) + operator.index(offset) * len(self)
+    def store(self, *arguments: Any) -> None:
+        target = self._block(arguments)
         for index, value in enumerate(self.scalars()):
             target[index] = value
 
