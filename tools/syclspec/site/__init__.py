@@ -50,7 +50,7 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.connect("config-inited", use_mathml)
     app.connect("builder-inited", _start)
     app.connect("env-updated", _finish_reading)
-    return {"env_version": 1, "parallel_read_safe": True, "parallel_write_safe": True}
+    return {"env_version": 2, "parallel_read_safe": True, "parallel_write_safe": True}
 
 
 def _complete_config(app: Sphinx, config: Config) -> None:

@@ -18,6 +18,7 @@ from syclspec.model import Document, Example, Format, Paragraph, Requirement
 from syclspec.readers import read_document
 from syclspec.readers.discovery import FORMATS
 from syclspec.readers.header import as_number, macro_values
+from syclspec.results import declared_names
 from syclspec.site import markup
 from syclspec.site.derived import mark_derived
 from syclspec.site.domain import SpecDomain
@@ -52,6 +53,7 @@ class Annotate(SphinxTransform):
             summary=_summary(model),
             parts=tuple(self._parts(model).values()),
             macro_values=tuple(value for value in map(as_number, macro_values(model)) if value is not None),
+            declared=declared_names(model) if model.extension else [],
             symbols=symbols,
             mentions=mentions,
             refused=self.document.get("refused", False),

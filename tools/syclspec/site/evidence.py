@@ -9,7 +9,7 @@ from pathlib import Path
 
 from syclspec.lint.markers import find_markers
 from syclspec.model import Example
-from syclspec.results import Check, Device, Matrix, Verdict, relative
+from syclspec.results import Check, Device, Fingerprints, Matrix, Verdict, relative
 from syclspec.site.page import Page, Target
 
 Checks = Mapping[Device, Sequence[Check]]
@@ -50,6 +50,9 @@ class Verdicts:
             devices[cell].append(label)
         return sorted(devices.items(), key=lambda group: _ORDER[group[0].verdict]) or [(Cell(Verdict.NOT_RUN), [])]
 
+    def without_passes(self) -> Verdicts:
+        return Verdicts({label: cell for label, cell in self.cells.items() if cell.verdict is not Verdict.PASSED})
+
 
 @dataclass(frozen=True, slots=True)
 class Witness:
@@ -78,7 +81,9 @@ class Coverage:
 class Evidence:
     def __init__(self, root: Path, pages: Iterable[Page]) -> None:
         pages = list(pages)
-        self.matrix = Matrix.load(root, (page.document for page in pages))
+        declared = {page.document.path: page.declared for page in pages}
+        fingerprints = Fingerprints(root, lambda document: declared[document.path])
+        self.matrix = Matrix(root, (page.document for page in pages), fingerprints)
         self._examples = {
             f"{path}::{example.id}": page.example(example.id)
             for page in pages
@@ -102,12 +107,15 @@ class Evidence:
         checks = self.matrix.example(page.document, example)
         return self._verdicts({device: [check] for device, check in checks.items()})
 
+    def of_synopsis(self, page: Page) -> Verdicts:
+        return self._verdicts({device: [check] for device, check in self.matrix.synopsis(page.document).items()})
+
     def of_requirement(self, page: Page, requirement_id: str) -> Coverage:
         full_id = page.requirement(requirement_id).anchor
         names = self.matrix.covering(full_id)
         # A test that has never run has no record, and is known only by its marker.
         marked = dict.fromkeys(self._marked.get(full_id, ()))
-        names += [test for test in marked if not any(name.startswith(test) for name in names)]
+        names += [test for test in marked if not any(_is_within(name, test) for name in names)]
         checks = {device: self.matrix.checks(full_id, device) for device in self.labels} if names else {}
         if foreign := self._of_namesakes(page, names, checks):
             names = [name for name in names if name not in foreign]
@@ -167,6 +175,11 @@ class Evidence:
             if verdict is not Verdict.STALE and (reason := next(filter(None, reasons), None)):
                 devices[verdict, reason].append(self.labels[device])
         return tuple(Message(verdict, tuple(labels), text) for (verdict, text), labels in devices.items())
+
+
+def _is_within(check_id: str, marked: str) -> bool:
+    """A marker stands on a test, a class or, with no name after the `::`, a whole file."""
+    return f"{_without_parameters(check_id)}::".startswith(f"{marked.removesuffix('::')}::")
 
 
 def _without_parameters(check_id: str) -> str:

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 
 from syclspec.model import Document
+from syclspec.results import Names
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +38,8 @@ class Page:
     # The other pages whose sources this one includes, as a book does its chapters.
     parts: tuple[str, ...]
     macro_values: tuple[int, ...]
+    # What the extension's prototype is held against.
+    declared: Names
     symbols: tuple[Symbol, ...]
     # Every name in the page's code that could be a link, now or once another page declares it.
     mentions: frozenset[str]

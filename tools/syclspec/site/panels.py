@@ -73,7 +73,8 @@ def add_panels(doctree: nodes.document, page: Page, view: View, renderer: Render
         return Panel(html=renderer.render(template, page=page, view=view, **values))
 
     forms = {(example.id, example.code.language): example for example in page.document.examples}
-    for node in list(doctree.findall(nodes.container)):
+    containers = list(doctree.findall(nodes.container))
+    for node in containers:
         name = node.get("name")
         if isinstance(node, markup.HeaderNode) and page.document.extension:
             node += panel("header", extension=page.document.extension)
@@ -86,3 +87,15 @@ def add_panels(doctree: nodes.document, page: Page, view: View, renderer: Render
             node.insert(0, panel("example", name=name))
         elif isinstance(node, markup.ExampleNode) and (form := (name, node["language"])) in forms:
             node += panel("form", example=forms[form], verdicts=view.forms[form])
+
+    # `only` may have removed what the matrix and other pages link to.
+    shown = {anchor for node in containers for anchor in node["ids"]}
+    doctree += [
+        panel("omitted", kind=kind, name=name, target=locate(name))
+        for kind, names, locate in (
+            ("requirement", view.requirements, page.requirement),
+            ("example", view.covers, page.example),
+        )
+        for name in names
+        if locate(name).anchor not in shown
+    ]

@@ -28,6 +28,7 @@ class View:
     requirements: Mapping[str, Coverage]
     forms: Mapping[tuple[str, str | None], Verdicts]
     covers: Mapping[str, Mapping[str, Target | None]]
+    synopsis: Verdicts
     overall: Verdicts
     links: Mapping[str, Target]
 
@@ -51,14 +52,17 @@ class Views:
         document = page.document
         requirements = {item.id: self.evidence.of_requirement(page, item.id) for item in document.requirements}
         forms = {(item.id, item.code.language): self.evidence.of_example(page, item) for item in document.examples}
-        extension = document.extension
+        extension, synopsis = document.extension, self.evidence.of_synopsis(page)
+        # As in a run, it is no pass that a prototype has the right names.
+        parts = [*forms.values(), *(item.verdicts for item in requirements.values()), synopsis.without_passes()]
         return View(
             depends={name: self._symbols.extension(name) for name in extension.depends} if extension else {},
             macro=self._definitions(extension.macro, page.macro_values) if extension and extension.macro else {},
             requirements=requirements,
             forms=forms,
             covers=self._covers(page, document.examples),
-            overall=self.evidence.overall([*forms.values(), *(item.verdicts for item in requirements.values())]),
+            synopsis=synopsis,
+            overall=self.evidence.overall(parts),
             links=self._symbols.links(page),
         )
 

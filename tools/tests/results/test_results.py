@@ -72,7 +72,7 @@ def of_test(project, name, outcome, when):
 
 
 def matrix(project):
-    return Matrix.load(project.root, read_documents([project.root]))
+    return Matrix(project.root, read_documents([project.root]))
 
 
 def verdicts(project):
@@ -107,7 +107,7 @@ def test_machines_merge_by_device_and_the_newer_result_wins(project):
     record(run_of(CPU, of_example(project, Outcome.FAILED, 1)), project.root / LOCAL / "first-machine")
     record(run_of(GPU, of_example(project, Outcome.FAILED, 3)), project.root / LOCAL / "second-machine")
     merged = matrix(project)
-    assert {device: merged.requirement(REQUIREMENT, device) for device in merged.devices} == {
+    assert {device: Verdict.of(merged.checks(REQUIREMENT, device)) for device in merged.devices} == {
         CPU: "passed",
         GPU: "failed",
     }
@@ -123,9 +123,9 @@ def test_a_current_result_beats_a_newer_stale_one(project):
 def test_a_removed_test_is_forgotten_once_its_file_has_run_in_full(project):
     record(run_of(CPU, of_test(project, "removed", Outcome.FAILED, 1)), project.root / COMMITTED)
     project.edit(TEST, "1", "2")
-    assert matrix(project).requirement(REQUIREMENT, CPU) is Verdict.STALE
+    assert Verdict.of(matrix(project).checks(REQUIREMENT, CPU)) is Verdict.STALE
     record(run_of(CPU, of_test(project, "new", Outcome.PASSED, 2), complete={TEST: day(2)}), project.root / LOCAL)
-    assert matrix(project).requirement(REQUIREMENT, CPU) is Verdict.PASSED
+    assert Verdict.of(matrix(project).checks(REQUIREMENT, CPU)) is Verdict.PASSED
 
 
 def test_a_kept_result_still_names_the_driver_that_it_ran_on(project):

@@ -154,3 +154,35 @@ def test_a_suffix_in_capitals_is_not_passed_over_in_silence(project, capsys):
     project.write("NOTES.RST", "Notes\n=====\n")
     assert project.build().unreadable == 1
     assert "NOTES.RST:1: ERROR: Sphinx needs the suffix in lower case" in capsys.readouterr().err
+
+
+def test_the_names_that_a_prototype_lacks_are_shown_until_the_synopsis_changes(project):
+    project.write(f"{NAME}.py", "def thrice_of(value): ...")
+    subprocess.run([sys.executable, "-m", "syclspec", "run", "--device", "reference"], cwd=project.root)
+    project.build()
+    header = text_of(project.page().select_one(".spec-header"))
+    assert "Synopsis failed reference" in header
+    assert "the prototype lacks `sycl::ext::acme::twice_of`" in header
+    assert "Results failed reference" in header
+    assert "(synopsis)failed" in text_of(project.page("conformance-matrix").select_one(".spec-matrix"))
+    project.edit(f"{NAME}.rst", "T twice_of(T value)", "T thrice_of(T value)")
+    project.build()
+    assert "Synopsis stale reference" in text_of(project.page().select_one(".spec-header"))
+
+
+def test_what_html_leaves_out_is_still_there_to_link_to(project):
+    hidden = "   .. requirement:: on-paper\n\n      It must fold.\n\n   .. example:: fold\n\n      pass\n"
+    project.write(f"{NAME}.rst", f"{SPEC}\n.. only:: latex\n\n{hidden}")
+    project.build()
+    page, links = project.page(), project.page("conformance-matrix").select(".spec-matrix a[href*='#']")
+    assert [len(page.find_all(id=link["href"].partition("#")[2])) for link in links] == [1, 1, 1, 1]
+    assert "HTML leaves out" in text_of(page.find(id=f"{NAME}.on-paper"))
+    assert "It must fold" not in text_of(page)
+
+
+def test_a_new_test_is_listed_although_its_name_begins_that_of_one_that_has_run(project):
+    marker = f"@pytest.mark.covers('{NAME}.keeps-type')"
+    project.write("conformance/test_it.py", f"{marker}\ndef test_int(): ...\n{marker}\ndef test_int8(): ...\n")
+    project.record("reference", tests={"conformance/test_it.py::test_int8": (f"{NAME}.keeps-type",)})
+    project.build()
+    assert text_of(project.page().find(id=f"{NAME}.keeps-type").summary) == "Covered by test_int8, test_int"
