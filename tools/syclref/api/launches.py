@@ -13,8 +13,8 @@ from syclref.api.ordering import Command
 from syclref.api.platforms import context
 from syclref.api.programs import ENTRIES, Program, compile_for, exceeded_limit, launch_for
 from syclref.api.tracebacks import ill_formed
-from syclref.devices.base import Invocation, Traits
-from syclref.errors import Fault, errc, exception, failed_check
+from syclref.devices.base import Allocation, Invocation, Traits
+from syclref.errors import Fault, errc, exception, undefined_behavior
 from syclref.ir.types import Launch, LaunchKind
 from syclref.lang.ranges import indices_of, nd_range
 
@@ -41,6 +41,15 @@ def sizes_of(given: Any, what: str = "a range") -> Sizes:
     return sizes
 
 
+def shape_of(arguments: Sequence[Any]) -> Sizes:
+    """From `[dimensions], range`."""
+    *dimensions, extents = arguments
+    shape = sizes_of(extents)
+    if dimensions not in ([], [len(shape)]):
+        raise ill_formed(f"the range has {len(shape)} dimension(s), not {', '.join(map(str, dimensions))}")
+    return shape
+
+
 def index_space(given: Any) -> IndexSpace:
     if isinstance(given, nd_range):
         return LaunchKind.nd_range, sizes_of(given.global_range), given.local_range.values
@@ -57,7 +66,7 @@ def unlaunched(kernel: Any, traits: Traits | None = None, constants: Any = None)
 class KernelLaunch:
     """An action for the scheduler."""
 
-    __slots__ = ("arguments", "captured", "fault", "global_range", "kind", "local_range", "program")
+    __slots__ = ("arguments", "captured", "faults", "global_range", "kind", "local_range", "program")
 
     def __init__(
         self,
@@ -87,12 +96,13 @@ class KernelLaunch:
         if reducers or given is not NONE:
             form = signatures.Form(kind, len(global_range), tuple(each.outline() for each in reducers), given)
             signatures.launched[signatures.function_of(kernel)[0]] = form
-        self.fault: Exception | None = None
+        self.faults: tuple[tuple[Allocation, undefined_behavior], ...] = ()
         own_context = group._queue._context
         for memory in program.global_memories:
             allocation = memory.value(captured)
             if allocation.owner is not own_context or allocation.freed_at is not None:
-                self.fault = self.fault or misuse(group, allocation, f"'{memory.name}'")
+                fault = misuse(group, allocation, f"'{memory.name}'")
+                self.faults += ((allocation, fault),) if fault else ()
 
     def _vet(self, kernel: Any, attributes: KernelAttributes, dynamic: int) -> None:
         program, local_range = self.program, self.local_range
@@ -144,8 +154,27 @@ class KernelLaunch:
     def __call__(self, command: Command) -> None:
         if 0 in self.global_range:
             return
-        if self.fault is not None:
-            raise self.fault
+        if self.faults:
+            self._run_suspect(command)
+        else:
+            self._run(command)
+
+    def _run_suspect(self, command: Command) -> None:
+        """To capture freed memory is no fault, so a checking device runs the kernel to see whether it is touched."""
+        backend, first = self.program.target._backend, self.faults[0][1]
+        if not backend.checks or any(
+            each.freed_at is None or each.owner._device._backend is not backend for each, _ in self.faults
+        ):
+            raise first
+        try:
+            self._run(command)
+        except undefined_behavior:
+            raise first from None
+        for allocation, fault in self.faults:
+            if use := backend.pending_use(allocation):
+                raise undefined_behavior(fault.kind, f"{fault.message.splitlines()[0]}: {use}")
+
+    def _run(self, command: Command) -> None:
         program = self.program
         in_python = partial(ENTRIES[self.kind], *self.arguments) if program.target._backend.runs_python else None
         program.executable.run(Invocation(command, self.captured, self.global_range, self.local_range, in_python))
@@ -167,7 +196,7 @@ def _dynamic_local_bytes(group: handler, program: Program, captured: Sequence[An
     return sum(storage.nbytes for storage in group._locals)
 
 
-def misuse(group: handler, allocation: Any, name: str) -> Exception | None:
+def misuse(group: handler, allocation: Any, name: str) -> undefined_behavior | None:
     """The fault, if any, in a command's use of some memory. An accessor that is not the command group's is refused."""
     if not isinstance(allocation.owner, context):
         if allocation in group._accessed:
@@ -175,10 +204,9 @@ def misuse(group: handler, allocation: Any, name: str) -> Exception | None:
         message = f"the accessor {name} is not bound to this command group: give it the handler, or call require"
         raise exception(errc.kernel_argument, message)
     if allocation.freed_at is not None:
-        return failed_check(
-            Fault.invalid_access, f"{name} is used after its free at {allocation.freed_at}", group._site
-        )
-    if allocation.owner is not group._queue._context:
+        message = f"{name} is used after its free at {allocation.freed_at}"
+    elif allocation.owner is not group._queue._context:
         message = f"{name} was allocated at {allocation.site} in another context than this queue's"
-        return failed_check(Fault.invalid_access, message, group._site)
-    return None
+    else:
+        return None
+    return undefined_behavior(Fault.invalid_access, f"{message}\n{group._site.quote()}")

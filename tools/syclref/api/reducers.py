@@ -38,12 +38,19 @@ class Table:
     combiner: Callable[[Any, Any], Any]
     atomically: AtomicOperation | None
     columns: int
+    element: DType  # The variables' type. Partials may be wider, so that a sum cannot wrap unseen.
 
     def __init__(
-        self, partials: Storage, filled: Storage, combiner: Any, atomically: AtomicOperation | None, columns: int
+        self,
+        partials: Storage,
+        filled: Storage,
+        combiner: Any,
+        atomically: AtomicOperation | None,
+        columns: int,
+        element: DType,
     ) -> None:
         self.partials, self.filled = Array(partials, partials.shape), Array(filled, filled.shape)
-        self.combiner, self.atomically, self.columns = combiner, atomically, columns
+        self.combiner, self.atomically, self.columns, self.element = combiner, atomically, columns, element
 
     def combined(self, first: Any, second: Any) -> Any:
         return self.combiner(as_element(self.partials.dtype, first), as_element(self.partials.dtype, second))
@@ -56,7 +63,7 @@ class Table:
             self.filled[index] = 1
 
     def contribute(self, column: int, partial: Any) -> None:
-        value = as_element(self.partials.dtype, partial)
+        value = as_element(self.element, partial)
         if self.atomically is None:
             self.merge(item(launch().dimensions).get_linear_id() * self.columns + column, value)
         else:
@@ -98,7 +105,7 @@ class reducer:
         """One that compiles as this does, but keeps no memory alive."""
         table = self.table
         partials, filled = (Storage(each.storage.space, each.dtype, (0,)) for each in (table.partials, table.filled))
-        empty = Table(partials, filled, table.combiner, table.atomically, table.columns)
+        empty = Table(partials, filled, table.combiner, table.atomically, table.columns, table.element)
         return reducer(empty, self.operation, self.known_identity, self.is_span, self.column)
 
     def identity(self) -> Any:
@@ -145,4 +152,8 @@ class fold_reduction:
             if table.filled[index]:
                 table.merge(first, table.partials[index])
         if self.stride * FAN_IN >= self.rows and table.filled[first]:
-            self.reduction_variable[column] = table.combined(self.reduction_variable[column], table.partials[first])
+            result = table.combined(self.reduction_variable[column], table.partials[first])
+            if table.partials.dtype != table.element:
+                message = f"the reduction's sum, {{}}, overflows {table.element}"
+                require(table.element.type(result) == result, Fault.arithmetic, message, result)
+            self.reduction_variable[column] = result

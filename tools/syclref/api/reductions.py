@@ -134,8 +134,15 @@ class _Plan:
         backend, dtype, columns = group._queue._device._backend, given.variables.dtype, len(given.variables)
         atomically = _atomic_operation(group, given)
         self.rows = 1 if atomically else max(work_items, 1)
+        if (
+            backend.checks
+            and atomically is AtomicOperation.add
+            and dtype == np.int32
+            and group._queue._device.has("atomic64")
+        ):
+            dtype = np.dtype(np.int64)
         partials, filled = self._scratch(dtype, self.rows * columns), self._scratch(BYTE, self.rows * columns)
-        self.table = Table(partials, filled, given.combiner, atomically, columns)
+        self.table = Table(partials, filled, given.combiner, atomically, columns, given.variables.dtype)
         self.reducer = reducer(self.table, given.operation, given.identity, given.is_span, None)
         self.before: list[scheduler.Action] = [partial(_fill, backend, filled, bytes([bool(atomically)]))]
         if atomically:

@@ -121,7 +121,7 @@ class Device(ABC):
     name: str
     traits: Traits
     runs_python = False
-    poisoned = False  # A fault has made the device useless to this process.
+    checks = False  # It reports faults, and may safely be given a kernel that could reach freed memory.
     poisoned = False  # After a failure from which this process cannot recover.
 
     @abstractmethod
@@ -163,6 +163,10 @@ class Device(ABC):
 
     def note_indeterminate(self, allocation: Allocation, elements: range | NDArray[np.intp]) -> None:  # noqa: B027
         """A `no_init` accessor discards these elements."""
+
+    def pending_use(self, allocation: Allocation) -> str | None:
+        """On a checking device, a report of one access by a command that the host has not waited for."""
+        return None
 
     def note_free(self, allocation: Allocation) -> None:  # noqa: B027
         """The host is about to free it. A checking device raises a fault if a command may still be using it."""

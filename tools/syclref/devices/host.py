@@ -126,6 +126,7 @@ def on_host(allocation: object) -> HostAllocation:
 class HostDevice(Device):
     """Each command is complete when the call that gives it returns."""
 
+    checks = True
     allocation_type: ClassVar[type[HostAllocation]] = HostAllocation
     checking_bytes_per_cell: ClassVar[int] = 0
 
@@ -166,6 +167,14 @@ class HostDevice(Device):
             memory.note_host_use(touch, cells, touch.verb if reads or writes else "takes a view of")
         else:
             memory.note_use(Use(task, touch, "a host task"), cell_set(cells))
+
+    def pending_use(self, allocation: Allocation) -> str | None:
+        memory = on_host(allocation)
+        if (clash := memory.history.clash(None, Touch.write, cell_set(range(memory.cell_count)))) is None:
+            return None
+        use = clash.earlier
+        element = element_name(use.name, memory.dtype, memory.shape, clash.cell)
+        return f"{use.actor} {use.touch.verb} {element}\n{_where(use)}"
 
     def note_free(self, allocation: Allocation) -> None:
         memory = on_host(allocation)

@@ -64,7 +64,7 @@ def _waits_in_a_loop(kernel: Kernel) -> bool:
     return len(set(sites)) < len(sites) or any(_waiting_sites(loop.body) for loop in loops)
 
 
-def _waiting_sites(body: Body) -> list[Site]:
+def _waiting_sites(body: Body) -> list[Site | None]:
     return [node.site for node in walk(body) if isinstance(node, Op) and node.opcode in COLLECTIVES]
 
 

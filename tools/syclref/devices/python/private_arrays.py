@@ -42,7 +42,7 @@ def with_checked_arrays(kernel: Kernel, body: Callable[[], None]) -> Iterator[Ca
     if not private:
         yield body
         return
-    files, stand_ins = {site.file for op in private for site in op.site.user_frames()}, _stand_ins()
+    files, stand_ins = {site.file for op in private if op.site for site in op.site.user_frames()}, _stand_ins()
     body = snapshot(body, dict(stand_ins))
     originals = [
         (names, name, value) for names in _namespaces(files) for name, value in names.items() if id(value) in stand_ins

@@ -1,0 +1,53 @@
+"""Faults that depend on what a launch really does, and not on what its text could do."""
+
+import numpy as np
+import pytest
+import syclref as sycl
+
+
+@pytest.fixture(params=["reference", "python"])
+def queue(request):
+    return sycl.queue(request.param)
+
+
+def shared(queue, values):
+    array = sycl.malloc_shared(np.int32, len(values), queue)
+    array[:] = values
+    return array
+
+
+def copy_where_wanted_from_freed_memory(queue, wanted):
+    freed, out = shared(queue, [5, 6, 7, 8]), shared(queue, wanted)
+    sycl.free(freed, queue)
+
+    def kernel(i):
+        out[i] = freed[i] if out[i] else -1
+
+    queue.parallel_for(4, kernel).wait()
+    return list(out)
+
+
+def test_freed_memory_may_be_captured(queue):
+    assert copy_where_wanted_from_freed_memory(queue, [0, 0, 0, 0]) == [-1] * 4
+
+
+def test_a_use_after_free_names_its_element(queue):
+    with pytest.raises(sycl.undefined_behavior, match=r"after its free at .* reads freed\[2\]") as caught:
+        copy_where_wanted_from_freed_memory(queue, [0, 0, 1, 0])
+    assert caught.value.kind == "invalid_access"
+
+
+def sum_of(queue, values):
+    terms, total = shared(queue, values), shared(queue, [0])
+    queue.parallel_for(len(values), sycl.reduction(total, sycl.plus), lambda i, part: part.combine(terms[i])).wait()
+    return total[0]
+
+
+def test_a_reduction_may_reach_the_limit_of_its_type(queue):
+    assert sum_of(queue, [-(2**30), -(2**30)]) == -(2**31)
+
+
+def test_a_reduction_that_overflows(queue):
+    with pytest.raises(sycl.undefined_behavior, match="2147483648, overflows int32") as caught:
+        sum_of(queue, [2**30, 2**30])
+    assert caught.value.kind == "arithmetic"
