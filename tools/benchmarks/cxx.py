@@ -1,6 +1,5 @@
 """Times `syclspec run --device cxx` beside a plain loop that compiles and runs each example. Needs DPC++ on PATH."""
 
-import compileall
 import subprocess
 import sys
 import textwrap
@@ -10,6 +9,7 @@ from pathlib import Path
 from string import Template
 from tempfile import TemporaryDirectory
 
+from processes import SYCLSPEC, byte_compile
 from syclspec.errors import UsageError
 from syclspec.runner.cxx.toolchain import find_toolchain
 from syclspec.settings import load_settings
@@ -42,7 +42,7 @@ def plain_loop(sources: list[Path]) -> float:
 
 def syclspec(folder: Path) -> float:
     start = time.perf_counter()
-    command = [sys.executable, "-m", "syclspec", "run", "--device", "cxx"]
+    command = [*SYCLSPEC, "run", "--device", "cxx"]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     if f"{EXAMPLES} passed" not in done.stdout:
         sys.exit(done.stdout + done.stderr)
@@ -50,8 +50,7 @@ def syclspec(folder: Path) -> float:
 
 
 def main() -> None:
-    for package in ("syclref", "syclspec"):
-        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)  # As installing does.
+    byte_compile()
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         plain = plain_loop(write_project(folder))

@@ -3,40 +3,30 @@
 Arguments name folders of real AsciiDoc specifications. The default is the corpus beside the checkout, if it is there.
 """
 
-import os
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+from processes import SYCLSPEC, seconds
 from sample_specs import write_specs
 from syclspec.readers import find_documents
 
 CORPUS = Path(__file__).resolve().parents[3] / "shared" / "corpus"
 FOLDERS = ("opencl/extensions", "sycl/extensions", "sycl")
-LINT = [sys.executable, "-m", "syclspec", "lint"]
+LINT = [*SYCLSPEC, "lint"]
 RUNS = 3
 
 
-def seconds(command: list[str], folder: Path, scratch: Path) -> float:
-    """The best of several new processes. Lint caches nothing; Python's own bytecode is kept, as after `pip install`."""
-    environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(scratch / "bytecode")}
-    times = []
-    for _ in range(RUNS):
-        start = time.perf_counter()
-        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=False)
-        times.append(time.perf_counter() - start)
-        if done.returncode > 1 or "Traceback" in done.stderr:
-            sys.exit(done.stderr)
-    return min(times)
+def best_seconds(command: list[str], folder: Path) -> float:
+    """Lint caches nothing, so each run is cold. Findings give status 1."""
+    return min(seconds(command, folder, statuses=(0, 1)) for _ in range(RUNS))
 
 
 def beside_asciidoctor(label: str, folder: Path, top: Path, scratch: Path) -> None:
     files = find_documents([folder])
-    ours = seconds([*LINT, str(folder)], top, scratch)
-    theirs = seconds(["asciidoctor", "-q", "-D", str(scratch / "html"), *map(str, files)], top, scratch)
+    ours = best_seconds([*LINT, str(folder)], top)
+    theirs = best_seconds(["asciidoctor", "-q", "-D", str(scratch / "html"), *map(str, files)], top)
     megabytes = sum(path.stat().st_size for path in files) / 1e6
     print(f"{label:<28}{len(files):>6}{megabytes:>7.2f}{ours:>9.2f}{theirs:>15.2f}{theirs / ours:>14.2f}x")
 
@@ -72,7 +62,7 @@ def main() -> None:
         for count in (1, 60, 600):
             folder = scratch / f"rst{count}"
             first = write_specs(folder, count)[0]
-            whole, one = (seconds([*LINT, str(path)], folder, scratch) for path in (folder, first))
+            whole, one = (best_seconds([*LINT, str(path)], folder) for path in (folder, first))
             print(f"{count:<12}{whole:>9.2f}{one:>16.2f}")
 
 

@@ -2,22 +2,16 @@
 
 import re
 import shutil
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
+
+from processes import SYCLSPEC, seconds
 
 KERNELS = Path(__file__).parents[1] / "tests" / "migrate" / "kernels"
 
 
 def best_of(runs: int, *command: str | Path) -> float:
-    def once() -> float:
-        start = time.perf_counter()
-        subprocess.run(command, check=True, capture_output=True)
-        return time.perf_counter() - start
-
-    return min(once() for _ in range(runs))
+    return min(seconds(command) for _ in range(runs))
 
 
 def copies(count: int) -> str:
@@ -36,7 +30,7 @@ def main(folder: Path) -> None:
     for name, text in inputs.items():
         source.write_text(text)
         runs = 5 if len(text) < 100_000 else 1
-        ours = best_of(runs, sys.executable, "-m", "syclspec", "migrate", source, "--force")
+        ours = best_of(runs, *SYCLSPEC, "migrate", source, "--force")
         row = f"{name:14}{len(text.splitlines()):7}{ours:9.2f}s"
         if shutil.which("nvcc"):
             theirs = best_of(runs, "nvcc", "-ptx", source, "-o", folder / "kernels.ptx")

@@ -1,11 +1,10 @@
 """Times what `syclspec run` adds to each example, beside pytest on the same code as test functions, unisolated."""
 
-import compileall
-import subprocess
 import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from processes import SYCLSPEC, seconds
 
 # How many documents, and how many examples in each.
 SIZES = [(1, 10), (600, 2), (100, 100), (1, 10_000)]
@@ -24,22 +23,14 @@ def write_project(folder: Path, documents: int, examples: int) -> None:
         )
 
 
-def seconds(folder: Path, *command: str) -> float:
-    start = time.perf_counter()
-    subprocess.run([sys.executable, "-m", *command], cwd=folder, check=True, capture_output=True)
-    return time.perf_counter() - start
-
-
 def main() -> None:
-    for package in ("syclref", "syclspec"):
-        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)  # As installing does.
     print(f"{'documents':>9}{'examples':>10}{'syclspec s':>12}{'ms each':>9}{'pytest s':>10}{'time ratio':>12}")
     for documents, examples in SIZES:
         with TemporaryDirectory() as scratch:
             folder, total = Path(scratch), documents * examples
             write_project(folder, documents, examples)
-            ours = seconds(folder, "syclspec", "run", "spec")
-            plain = seconds(folder, "pytest", "--disable-plugin-autoload", "-q", "plain")
+            ours = seconds([*SYCLSPEC, "run", "spec"], folder)
+            plain = seconds([sys.executable, "-m", "pytest", "--disable-plugin-autoload", "-q", "plain"], folder)
         print(
             f"{documents:9}{total:10}{ours:12.2f}{1000 * ours / total:9.1f}{plain:10.2f}{ours / plain:12.2f}",
             flush=True,

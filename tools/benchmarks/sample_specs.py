@@ -1,4 +1,4 @@
-"""Writes a project of made-up extensions, each about the size of a short real one, for the site's benchmarks."""
+"""Writes a project of made-up extensions, each about the size of a short real one, for the toolkit's benchmarks."""
 
 from pathlib import Path
 

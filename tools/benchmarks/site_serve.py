@@ -3,12 +3,10 @@
 The clock runs from writing the file until the server announces a page that holds the new results.
 """
 
-import compileall
 import json
 import re
 import statistics
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -16,11 +14,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.request import ProxyHandler, build_opener
 
+from processes import SYCLSPEC, byte_compile
 from sample_specs import write_specs
 
 SPECS = 60
 SAVES = 7
-SYCLSPEC = (sys.executable, "-m", "syclspec")
 
 
 def edit_prose(spec: Path, turn: int) -> None:
@@ -65,7 +63,7 @@ def by_hand(spec: Path) -> None:
 
 
 def main() -> None:
-    compileall.compile_dir(Path(__file__).parents[1], quiet=1)  # As installing does.
+    byte_compile()
     with TemporaryDirectory() as scratch:
         spec = write_specs(Path(scratch, "specs"), SPECS)[0]
         command = [*SYCLSPEC, "serve", "--port", "0"]

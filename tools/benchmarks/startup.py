@@ -1,15 +1,15 @@
 """The edit-and-run loop: a script with one new kernel, and each further new kernel, beside importing our libraries."""
 
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+
+from processes import seconds
 
 RUNS = 15
 FURTHER_KERNELS = 60
-BASELINE = ["-c", "import numpy, llvmlite.binding"]
+BASELINE = [sys.executable, "-c", "import numpy, llvmlite.binding"]
 
 PREAMBLE = """
 import numpy as np
@@ -46,16 +46,10 @@ q.parallel_for(sycl.nd_range(256, 64), kernel).wait()
 }
 
 
-def seconds(arguments):
-    start = time.perf_counter()
-    subprocess.run([sys.executable, *arguments], check=True)
-    return time.perf_counter() - start
-
-
 def script(folder, kernel, copies):
     path = Path(folder, f"{copies}_kernels.py")
     path.write_text(PREAMBLE + "".join(kernel.format(n=n + 1) for n in range(copies)))
-    return [str(path)]
+    return [sys.executable, path]
 
 
 def main():
