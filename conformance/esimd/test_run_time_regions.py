@@ -74,3 +74,14 @@ def test_optional_arguments_by_name_or_left_out(evaluate):
 def test_a_stated_length_must_be_the_vector_s(evaluate):
     with pytest.raises(sycl.compile_error, match="N is 4, but the simd has 8"):
         evaluate(lambda data: esimd.block_store(np.int32, 4, data, simd(np.int32, 8, 0)))
+
+
+@covers("slm")
+def test_a_late_narrow_access_to_slm_sees_the_earlier_words(evaluate):
+    def body(data):
+        esimd.slm_init(16)
+        esimd.slm_block_store(0, simd(np.int32, 4, data))
+        esimd.slm_scalar_store(np.uint8, 5, 1)
+        return esimd.slm_block_load(np.int32, 4, 0), esimd.slm_block_load(np.int64, 1, 0)
+
+    assert evaluate(body) == [[0, 257, 2, 3], [257 << 32]]

@@ -5,6 +5,7 @@ import operator
 import numpy as np
 import pytest
 import syclref as sycl
+from esimd_helpers import covers
 
 esimd = sycl.ext.intel.esimd
 simd, simd_mask = esimd.simd, esimd.simd_mask
@@ -15,36 +16,6 @@ TYPES = [
     pytest.param(np.float16, marks=pytest.mark.requires("fp16")),
     pytest.param(np.float64, marks=pytest.mark.requires("fp64")),
 ]
-
-
-def covers(*requirements):
-    return pytest.mark.covers(*(f"sycl_ext_intel_esimd.{each}" for each in requirements))
-
-
-def shared(q, values):
-    array = sycl.malloc_shared(values.dtype, values.shape, q)
-    array[:] = values
-    return array
-
-
-@pytest.fixture
-def evaluate(q):
-    """The elements of each vector that `body(data)` returns in an ESIMD kernel. `data` holds 0 to 63 by default."""
-
-    def run(body, values=None):
-        data = shared(q, np.arange(64, dtype=np.int32) if values is None else values)
-        out, lengths = shared(q, np.zeros((12, 32), np.int64)), shared(q, np.zeros(12, np.int32))
-
-        @esimd.explicit_simd
-        def kernel():
-            for row, vector in enumerate(body(data)):
-                lengths[row] = len(vector)
-                esimd.convert(np.int64, vector).copy_to(out[row])
-
-        q.single_task(kernel).wait()
-        return [row[:length].tolist() for row, length in zip(np.asarray(out), lengths, strict=True) if length]
-
-    return run
 
 
 @covers("construction", "subscript")
@@ -178,8 +149,8 @@ def test_reductions_work_in_the_type_that_is_asked_for(evaluate):
 
 @covers("block")
 @pytest.mark.parametrize("dtype", TYPES)
-def test_blocks_of_every_type(q, dtype):
-    source, target = shared(q, np.arange(48).astype(dtype)), shared(q, np.zeros(48, dtype))
+def test_blocks_of_every_type(q, shared, dtype):
+    source, target = shared(np.arange(48).astype(dtype)), shared(np.zeros(48, dtype))
 
     @esimd.explicit_simd
     def kernel(i):
@@ -227,8 +198,8 @@ def test_a_lane_that_is_off_is_not_touched(evaluate):
 
 
 @covers("slm", "slm-counted")
-def test_slm_is_shared_by_a_group_and_counted(q, query):
-    out = shared(q, np.zeros((8, 5), np.int32))
+def test_slm_is_shared_by_a_group_and_counted(q, shared, query):
+    out = shared(np.zeros((8, 5), np.int32))
 
     @esimd.explicit_simd
     def kernel(it: sycl.nd_item[1]):
