@@ -127,6 +127,8 @@ def _for_ellipsis(match: re.Match[str]) -> str:
         return ";;"
     if _needs_name(before, comma + after) or (before.endswith("{") and (comma + after).startswith(",")):
         return "_" + comma
+    if before.endswith("="):  # The rest of the statement is left out too.
+        return "_" + (comma or ";")
     if before[-1:].isalnum() and after.startswith(tuple(",)")):  # Where this is misplaced, a rule says so better.
         return comma
     begins_line = match.string[max(0, match.start() - 200) : match.start()].rstrip(" ")[-1:] in ("", "\n")

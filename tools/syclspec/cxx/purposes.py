@@ -22,6 +22,7 @@ _BEGINS_DECLARATION = re.compile(
 _STATEMENT = re.compile(r"\[[=&]\]|[\w)]\.\w+(?:<.*>)?\(|\bauto +\w+ *=|#include|\busing +namespace|\b(?:if|for) *\(")
 _EXAMPLE_HEADING = re.compile(r"\bexamples?\b|\busage\b|\bissues\b|\bimplementation notes\b", re.IGNORECASE)
 _NAMESPACE_PATH = re.compile(r"sycl(?:::(?:khr|ext::\w+))?(?:::experimental)?(?:::(?:info|property)(?:::\w+)?)?")
+_AFTER_TYPE = re.compile(r"(?<!return)(?<=[\w>&*]) +(\w+)")
 _QUALIFIED = re.compile(r"`?((?:\w+::)+)\w")
 
 
@@ -46,9 +47,9 @@ class Code:
     def source(self) -> Source:
         return self.parsed.source
 
-    def defines(self, name: str) -> bool:
-        """Whether a type precedes the name somewhere, as it does where a snippet declares a name of its own."""
-        return bool(re.search(rf"(?<!return)(?<=[\w>&*]) +{name}\b", self.source.words))
+    def own_names(self) -> set[str]:
+        """The names that follow a type, as they do where a snippet declares them."""
+        return set(_AFTER_TYPE.findall(self.source.words))
 
     def position_at(self, offset: int) -> Position:
         return self.listing.lines[min(self.source.row(offset), len(self.listing.lines) - 1)].position

@@ -23,6 +23,7 @@ VALID = [
     "int main() { g(\"/* é\", ')', 1'000); }",
     "class c {\n\N{VERTICAL ELLIPSIS}\n..\n. . .\n};",
     "class c {\nfriend c operator OP(c a, c b);  (6, 7)\noperator /*unspecified*/();\n};",
+    "void f() {\nint* p = ...\ng(p);\n}",
     "inline constexpr /*unspecified*/ tag{}; struct s : public /*unspecified*/ {};",
     "template <int N, typename = enable_if_t<N >= 4>> void f();",
     "template <typename... Ts> struct s : Ts... { using Ts::operator()...; using a::b, a::c; };",

@@ -68,11 +68,12 @@ def _unqualified_calls(subject: Subject, code: cxx.Code) -> Iterator[tuple[Posit
     """After `using namespace`, an example needs no qualification either."""
     words = code.source.words
     scopes = {tuple(name.split("::")) for name in _USING_DIRECTIVE.findall(words)}
-    first_calls = (
-        {match[1]: match.start() for match in reversed([*_UNQUALIFIED_CALL.finditer(words)])} if scopes else {}
-    )
-    for name, offset in first_calls.items():
-        if name not in subject.declared_names and name not in core().names and not code.defines(name):
+    if not scopes:
+        return
+    settled = code.own_names()
+    for match in _UNQUALIFIED_CALL.finditer(words):
+        if (name := match[1]) not in settled and name not in subject.declared_names and name not in core().names:
+            settled.add(name)
             declarers = subject.project.declarers(name)
             if owners := [owner for owner, declaration in declarers if declaration.path[:-1] in scopes]:
-                yield code.position_at(offset), name, owners
+                yield code.position_at(match.start()), name, owners

@@ -26,12 +26,13 @@ def _near_misses(subject: Subject) -> Iterator[Fault]:
     functions = {each.name for each in subject.declarations if each.kind is Kind.FUNCTION and not each.is_member}
     for code in subject.code:
         if functions and code.purpose is not Purpose.SYNOPSIS:
+            own = code.own_names()
             for call in _UNQUALIFIED_CALL.finditer(code.source.words):
                 name = call[1]
                 alike = [each for each in functions if abs(len(each) - len(name)) <= 1 and each[:3] == name[:3]]
                 if name in functions or name in core().names or not get_close_matches(name, alike, 1, 0.9):
                     continue
-                if not code.defines(name) and not subject.project.declarers(name):
+                if name not in own and not subject.project.declarers(name):
                     yield Fault(
                         code.position_at(call.start()), f"no synopsis declares `{name}`{suggestion(name, alike)}"
                     )
