@@ -109,6 +109,15 @@ def recall(key: str) -> Any:
     return _work_item().notes.get(key)
 
 
+def assume(claim: str) -> bool:
+    """A constant: true unless some part of the kernel calls `retract`. CPython cannot look ahead, and so says false."""
+    return False
+
+
+def retract(claim: str) -> None:
+    """Compile the kernel again, this time without the assumption."""
+
+
 def query(which: Query, dimension: int = 0) -> int:
     """Both arguments are constants."""
     return _work_item().query(which, dimension)

@@ -31,6 +31,7 @@ class Restart(Exception):
 class Hints(NamedTuple):
     unrolled: set[ast.AST]  # Loops whose counter is needed as a constant.
     maybe_bound: set[tuple[ast.AST, str]]  # Variables that are read where only some paths have assigned them.
+    retracted: set[str]  # Assumptions that library code has found not to hold.
 
 
 class Edge:

@@ -49,7 +49,7 @@ def compile_kernel(
 
 
 def _interpret(root: tuple[Any, ...], launch: Launch, site: Site) -> Context:
-    hints = Hints(set(), set())
+    hints = Hints(set(), set(), set())
     while True:
         ctx = Context(_LANGUAGE, Captures(root), hints, launch, site)
         body = ctx.body

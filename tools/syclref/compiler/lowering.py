@@ -10,7 +10,7 @@ import numpy as np
 
 from syclref import intrinsics
 from syclref.compiler.constants import host_object, known
-from syclref.compiler.context import Context
+from syclref.compiler.context import Context, Restart
 from syclref.compiler.conversions import as_op, convert
 from syclref.compiler.flow import choose
 from syclref.compiler.names import UNNAMED
@@ -39,6 +39,18 @@ primitive(intrinsics.constant)(known)
 primitive(intrinsics.remember)(lambda ctx, key, value: ctx.notes.update({key: value}))
 primitive(intrinsics.recall)(lambda ctx, key: ctx.notes.get(key))
 primitive(intrinsics.is_constant)(lambda _, number: type(number) is not Scalar)
+
+
+@primitive(intrinsics.assume)
+def _assume(ctx: Context, claim: str) -> bool:
+    return claim not in ctx.hints.retracted
+
+
+@primitive(intrinsics.retract)
+def _retract(ctx: Context, claim: str) -> None:
+    if claim not in ctx.hints.retracted:
+        ctx.hints.retracted.add(claim)
+        raise Restart
 
 
 @primitive(intrinsics.launch)

@@ -9,9 +9,9 @@ import numpy as np
 
 import syclref as sycl
 from syclref.errors import Fault
-from syclref.ext.sycl_ext_intel_esimd.restrictions import extension, require_esimd_kernel
+from syclref.ext.sycl_ext_intel_esimd.restrictions import SLM_WORD, WHOLE_WORDS, extension, require_esimd_kernel
 from syclref.extension import constant
-from syclref.intrinsics import flat_index, load, require, store
+from syclref.intrinsics import flat_index, load, require, retract, store
 from syclref.ir.types import DType
 from syclref.lang.arrays import Array, require_writable
 from syclref.lang.bits import recast
@@ -64,6 +64,7 @@ class Blocks(NamedTuple):
     stored: DType
     values: DType
     aligned_to: int
+    unit: int  # What a report multiplies the array's indices by.
 
     def _locate(self, byte_offset: Any) -> int:
         array, size, length = self.array, self.stored.base.itemsize, self.stored.shape[0]
@@ -71,9 +72,8 @@ class Blocks(NamedTuple):
         first = self.start + offset // size
         message = "{}[{}:{}] is out of bounds: the range is {}"
         is_inside = (first >= 0) & (first <= flat_index(array.shape[0], 1, -length))
-        require(
-            is_inside, Fault.out_of_bounds, message, array.storage, first, flat_index(first, 1, length), array.shape[0]
-        )
+        bounds = tuple(flat_index(each, self.unit, 0) for each in (first, flat_index(first, 1, length), array.shape[0]))
+        require(is_inside, Fault.out_of_bounds, message, array.storage, *bounds)
         address = flat_index(flat_index(origin, 1, self.start), size, offset)
         message = "byte {} of {} is not aligned to {} bytes"
         extension.require(
@@ -97,6 +97,8 @@ def blocks(base: Any, element: Any, count: int, aligned_to: int | None) -> Block
     """With no alignment, that of an element is assumed."""
     require_esimd_kernel("this memory function")
     pointer, values = sycl.multi_ptr(base), np.dtype((element, (count,)))
+    if isinstance(base, Untyped) and values.base.itemsize < SLM_WORD.itemsize:
+        retract(WHOLE_WORDS)
     size, aligned_to = pointer.dtype.itemsize, aligned_to or values.base.itemsize
     if pointer.dtype != values.base and not isinstance(base, (Untyped, sycl.accessor, sycl.local_accessor)):
         raise sycl.compile_error(f"a simd of {values.base} does not match a pointer to {pointer.dtype}: convert it")
@@ -105,7 +107,9 @@ def blocks(base: Any, element: Any, count: int, aligned_to: int | None) -> Block
     if aligned_to < values.base.itemsize or aligned_to & (aligned_to - 1):
         raise sycl.compile_error(f"an alignment is a power of two, at least the element's size, not {aligned_to}")
     stored = np.dtype((pointer.dtype, (values.itemsize // size,)))
-    return Blocks(pointer.array, pointer.position, stored, values, max(aligned_to, size))
+    return Blocks(
+        pointer.array, pointer.position, stored, values, max(aligned_to, size), size if isinstance(base, Untyped) else 1
+    )
 
 
 def offset_and_rest(arguments: tuple[Any, ...]) -> tuple[Any, tuple[Any, ...]]:

@@ -18,8 +18,10 @@ extension = Extension("sycl_ext_intel_esimd", namespace="ext.intel.esimd", versi
 extension.aspect("ext_intel_esimd")
 extension.kernel_attribute("explicit_simd", needs=["ext_intel_esimd"], names=[UNIT_SUB_GROUPS])
 
-# A byte of SLM. Its metadata tells the memory of slm_init from any other.
+# The cells of SLM. Their metadata tells the memory of slm_init from any other.
 SLM_BYTE = np.dtype(np.uint8, metadata={"slm": True})
+SLM_WORD = np.dtype(np.uint32, metadata={"slm": True})
+WHOLE_WORDS = "every access to SLM is of whole words"
 
 
 def require_esimd_kernel(what: str) -> None:

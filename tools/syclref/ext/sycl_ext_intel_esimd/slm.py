@@ -10,10 +10,16 @@ import numpy as np
 import syclref as sycl
 from syclref.ext.sycl_ext_intel_esimd import memory
 from syclref.ext.sycl_ext_intel_esimd.addressing import Untyped
-from syclref.ext.sycl_ext_intel_esimd.restrictions import SLM_BYTE, extension, require_esimd_kernel
+from syclref.ext.sycl_ext_intel_esimd.restrictions import (
+    SLM_BYTE,
+    SLM_WORD,
+    WHOLE_WORDS,
+    extension,
+    require_esimd_kernel,
+)
 from syclref.ext.sycl_ext_intel_esimd.vectors import simd
 from syclref.extension import constant
-from syclref.intrinsics import allocate, recall, remember
+from syclref.intrinsics import allocate, assume, recall, remember
 from syclref.lang.elements import Elements
 
 __tracebackhide__ = True
@@ -23,8 +29,10 @@ __tracebackhide__ = True
 def slm_init(size: int) -> None:
     """The kernel is specialised on the size, so it may be a specialization constant."""
     require_esimd_kernel("slm_init")
-    shape = (constant(operator.index(size)),)
-    slm = allocate(sycl.address_space.local_space, SLM_BYTE, shape)
+    nbytes = constant(operator.index(size))
+    cell = SLM_WORD if nbytes % SLM_WORD.itemsize == 0 and assume(WHOLE_WORDS) else SLM_BYTE
+    shape = (nbytes // cell.itemsize,)
+    slm = allocate(sycl.address_space.local_space, cell, shape)
     remember("slm", (slm, shape))
 
 
