@@ -1,9 +1,11 @@
 """What two renderings of a document must share: sections, tables, cells, listings, list items and words."""
 
+import gc
 import io
 import os
 import re
 import shutil
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -47,6 +49,17 @@ def asciidoc_files(folder):
 
 def words(text):
     return re.findall(r"\w+", text)
+
+
+@contextmanager
+def rare_collections():
+    """By default Python spends nearly half of its time here walking trees that are all still in use."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000, 100, 100)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def read_site(folder, files):

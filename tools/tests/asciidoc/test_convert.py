@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from outline import SAMPLE, asciidoc_files, copy_of_corpus, read_site
+from outline import SAMPLE, asciidoc_files, copy_of_corpus, rare_collections, read_site
 from syclspec.convert import to_rst
 from syclspec.readers import read_document
 
@@ -61,6 +61,7 @@ int main() {}
 """
 
 
+@rare_collections()
 def assert_renders_alike(folder, converted):
     """Gives the warnings of the converted files."""
     files = {file: converted / file.relative_to(folder).with_suffix(".rst") for file in asciidoc_files(folder)}

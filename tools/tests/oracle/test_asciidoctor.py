@@ -8,7 +8,7 @@ from itertools import zip_longest
 
 import pytest
 from bs4 import BeautifulSoup
-from outline import SAMPLE, Outline, asciidoc_files, copy_of_corpus, read_site, require, words
+from outline import SAMPLE, Outline, asciidoc_files, copy_of_corpus, rare_collections, read_site, require, words
 
 pytestmark = pytest.mark.ci_only
 
@@ -62,6 +62,7 @@ def missing_include(match):
     return "Not included: " + re.sub(r"\{[\w-]+\}", "\u2026", match[1])
 
 
+@rare_collections()
 def assert_same(folder, files, out, spelling=str):
     ours, _ = read_site(folder, files)
     for file, theirs in asciidoctor_outlines(files, out).items():
