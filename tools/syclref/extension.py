@@ -15,8 +15,9 @@ from syclref.api import aspects, attributes, catalog, namespaces, programs
 from syclref.api.attributes import KernelAttributes
 from syclref.api.descriptors import Descriptor
 from syclref.api.properties import Property
+from syclref.api.queues import has_waiting_commands
+from syclref.api.runtime_info import kernel_traits
 from syclref.api.tracebacks import ill_formed, public
-from syclref.devices.base import KernelTraits
 from syclref.errors import Fault
 from syclref.intrinsics import (
     INSPECTORS,
@@ -216,13 +217,3 @@ def local_memory(dtype: Any, shape: Any = 1, key: Hashable = None) -> Array:
     """In a kernel, indeterminate static local memory: an array per work-group for each key, or chain of calls."""
     extents = constant(indices_of(shape))
     return Array(allocate(address_space.local_space, np.dtype(dtype), extents, key), extents)
-
-
-def kernel_traits(kernel: Any, device: Any) -> KernelTraits:
-    """What a device knows about a `sycl.kernel` once it has built it."""
-    return kernel._compiled(device).program.executable.traits  # type: ignore[no-any-return]
-
-
-def has_waiting_commands(queue: Any) -> bool:
-    """Whether a command of the queue cannot start yet, or is the running host task. `wait()` completes all others."""
-    return not queue._is_issued()

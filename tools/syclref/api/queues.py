@@ -200,6 +200,11 @@ class queue(WithProperties):
         return made
 
 
+def has_waiting_commands(queue: queue) -> bool:
+    """Whether a command of the queue cannot start yet, or is the running host task. `wait()` completes all others."""
+    return not queue._is_issued()
+
+
 def _take_steps(steps: Sequence[scheduler.Action], command: Command) -> None:
     for step in steps:
         step(command)

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from enum import StrEnum, auto
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from syclref.api import scheduler
 from syclref.api.attributes import attributes_of
 from syclref.api.catalog import Scope
 from syclref.api.descriptors import Descriptor
+from syclref.devices.base import KernelTraits
 from syclref.errors import errc, exception
 from syclref.lang import ranges
+
+if TYPE_CHECKING:
+    from syclref.api import bundles, platforms
 
 __tracebackhide__ = True
 
@@ -83,8 +87,13 @@ class kernel(metaclass=Scope):
     attributes = Descriptor(_attribute_text)
 
 
+def kernel_traits(kernel: bundles.kernel, device: platforms.device) -> KernelTraits:
+    """What a device knows about a `sycl.kernel` once it has built it."""
+    return kernel._compiled(device).program.executable.traits
+
+
 def _trait(name: str) -> Descriptor:
-    return Descriptor(lambda subject, target: getattr(subject._compiled(target).program.executable.traits, name))
+    return Descriptor(lambda subject, target: getattr(kernel_traits(subject, target), name))
 
 
 def _required_work_group(subject: Any, target: Any) -> ranges.range:

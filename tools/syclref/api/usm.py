@@ -17,6 +17,7 @@ from syclref.api.tracebacks import ill_formed, public
 from syclref.devices.base import Allocation, AllocationKind
 from syclref.errors import Fault, errc, exception
 from syclref.intrinsics import on_device
+from syclref.ir.types import DType
 from syclref.lang.arrays import Array
 from syclref.sites import calling_site
 
@@ -98,61 +99,72 @@ def _context_of(*given: Any) -> context:
     raise ill_formed(f"expected a queue, a context, or a device and a context, not {found}")
 
 
-def _allocate(kind: str, arguments: tuple[Any, ...], aligned: bool = False) -> Any:
-    dtype = element_type(arguments[0]) if arguments and _leads_with_type(arguments[0]) else None
-    rest = arguments if dtype is None else arguments[1:]
-    if len(rest) < 2 + aligned or isinstance(rest[aligned], (queue, context, device)):
-        raise ill_formed(f"expected a type, {'an alignment, ' * aligned}a count and a queue")
-    alignment, shape = rest[0] if aligned else 1, sizes_of(rest[aligned], "a size")
-    owner = _context_of(*split_properties("malloc", rest[aligned + 1 :])[0])
-    dtype = BYTE if dtype is None else dtype
+def _split(arguments: tuple[Any, ...], *numbers: str) -> tuple[DType, tuple[Any, ...], context]:
+    """`[T]`, then the named numbers, then the owner."""
+    dtype, rest = BYTE, arguments
+    if arguments and (is_type(arguments[0]) or arguments[0] is None or isinstance(arguments[0], list)):
+        dtype, rest = element_type(arguments[0]), arguments[1:]
+    given, owner = rest[: len(numbers)], rest[len(numbers) :]
+    if not owner or isinstance(given[-1], (queue, context, device)):
+        raise ill_formed(f"expected a type, {', '.join(numbers)} and a queue")
+    return dtype, given, _context_of(*split_properties("malloc", owner)[0])
+
+
+def _allocate(kind: str, dtype: DType, size: Any, owner: context) -> usm_array:
+    shape = sizes_of(size, "a size")
     if not owner._device.has(f"usm_{kind}_allocations"):
         raise exception(errc.feature_not_supported, f"{owner._device!r} lacks aspect.usm_{kind}_allocations")
-    if alignment < 1 or alignment & (alignment - 1):
-        return None
     with scheduler.lock:
         allocation = owner._device._backend.allocate(dtype, shape, AllocationKind(kind), calling_site())
     allocation.owner = owner
-    # SYCL's answer to an alignment that the implementation does not support is a null pointer.
-    return None if allocation.address % alignment else usm_array(allocation, shape)
+    return usm_array(allocation, shape)
 
 
-def _leads_with_type(first: Any) -> bool:
-    return is_type(first) or first is None or isinstance(first, list)
+def _malloc(kind: str, arguments: tuple[Any, ...]) -> usm_array:
+    dtype, (size,), owner = _split(arguments, "a count")
+    return _allocate(kind, dtype, size, owner)
+
+
+def _aligned_alloc(kind: str, arguments: tuple[Any, ...]) -> usm_array | None:
+    """SYCL's answer to an alignment that the implementation does not support is a null pointer."""
+    dtype, (alignment, size), owner = _split(arguments, "an alignment", "a count")
+    array = _allocate(kind, dtype, size, owner)
+    is_power_of_two = alignment >= 1 and not alignment & (alignment - 1)
+    return array if is_power_of_two and array.storage.address % alignment == 0 else None
 
 
 @public
 def malloc_device(*arguments: Any) -> usm_array:
     """`([T], count or shape, queue | device, context)`. Without T, the count is of bytes."""
-    return _allocate("device", arguments)  # type: ignore[no-any-return]
+    return _malloc("device", arguments)
 
 
 @public
 def malloc_host(*arguments: Any) -> usm_array:
     """`([T], count or shape, queue | context)`"""
-    return _allocate("host", arguments)  # type: ignore[no-any-return]
+    return _malloc("host", arguments)
 
 
 @public
 def malloc_shared(*arguments: Any) -> usm_array:
     """`([T], count or shape, queue | device, context)`"""
-    return _allocate("shared", arguments)  # type: ignore[no-any-return]
+    return _malloc("shared", arguments)
 
 
 @public
 def aligned_alloc_device(*arguments: Any) -> usm_array | None:
     """`([T], alignment, count or shape, queue | device, context)`"""
-    return _allocate("device", arguments, aligned=True)  # type: ignore[no-any-return]
+    return _aligned_alloc("device", arguments)
 
 
 @public
 def aligned_alloc_host(*arguments: Any) -> usm_array | None:
-    return _allocate("host", arguments, aligned=True)  # type: ignore[no-any-return]
+    return _aligned_alloc("host", arguments)
 
 
 @public
 def aligned_alloc_shared(*arguments: Any) -> usm_array | None:
-    return _allocate("shared", arguments, aligned=True)  # type: ignore[no-any-return]
+    return _aligned_alloc("shared", arguments)
 
 
 def _with_kind(arguments: tuple[Any, ...], kind: usm.alloc | None) -> tuple[str, tuple[Any, ...]]:
@@ -165,12 +177,12 @@ def _with_kind(arguments: tuple[Any, ...], kind: usm.alloc | None) -> tuple[str,
 @public
 def malloc(*arguments: Any, kind: usm.alloc | None = None) -> usm_array:
     """As the other allocation functions, with a `usm.alloc` after the queue."""
-    return _allocate(*_with_kind(arguments, kind))  # type: ignore[no-any-return]
+    return _malloc(*_with_kind(arguments, kind))
 
 
 @public
 def aligned_alloc(*arguments: Any, kind: usm.alloc | None = None) -> usm_array | None:
-    return _allocate(*_with_kind(arguments, kind), aligned=True)  # type: ignore[no-any-return]
+    return _aligned_alloc(*_with_kind(arguments, kind))
 
 
 @public
