@@ -13,7 +13,7 @@ from syclref.api import faults, scheduler
 from syclref.api.contents import Contents
 from syclref.api.elements import element_type, is_type, same_elements
 from syclref.api.handlers import handler
-from syclref.api.launches import Sizes, sizes_of
+from syclref.api.launches import Sizes, shape_of, sizes_of
 from syclref.api.properties import WithProperties, split_properties
 from syclref.api.tracebacks import ill_formed, public
 from syclref.errors import errc, exception
@@ -71,9 +71,7 @@ class buffer(WithProperties):
         elif isinstance(first, (np.ndarray, list)) and len(rest) <= 1:
             self._take(first, dtype, sizes_of(rest[0]) if rest else None)
         elif dtype is not None and first is not None and len(rest) <= 1:
-            shape = sizes_of(rest[0] if rest else first)
-            if rest and first != len(shape):
-                raise ill_formed(f"the range has {len(shape)} dimension(s), not {first}")
+            shape = shape_of([first, *rest])
             self._begin(Contents(shape, dtype, calling_site(), None), dtype, shape, 0, None)
         else:
             raise ill_formed("a buffer takes a NumPy array, or a type and a range, or a buffer, an offset and a range")
@@ -161,11 +159,16 @@ class buffer(WithProperties):
     def set_write_back(self, flag: bool = True) -> None:
         self._ending.writes_back = flag
 
-    def reinterpret(self, dtype: Any, *range: Any) -> buffer:
-        """`reinterpret(T, [dimensions], [range])`"""
+    def reinterpret(self, dtype: Any, *sizes: Any) -> buffer:
+        """`reinterpret(T, [dimensions], [range])`. A lone 1 means one dimension, which is so of a range of 1 too."""
         dtype = element_type(dtype)
-        same_size = dtype.itemsize == self.dtype.itemsize
-        shape = sizes_of(range[-1]) if range else self.shape if same_size else (self.byte_size() // dtype.itemsize,)
+        match sizes:
+            case () if dtype.itemsize == self.dtype.itemsize:
+                shape = self.shape
+            case () | (int(1),):
+                shape = (self.byte_size() // dtype.itemsize,)
+            case _:
+                shape = shape_of(sizes)
         if prod(shape) * dtype.itemsize != self.byte_size() or self._start % dtype.itemsize:
             raise exception(errc.invalid, f"{shape} elements of {dtype} do not make up {self.byte_size()} bytes")
         made = object.__new__(buffer)

@@ -7,7 +7,7 @@ from typing import Any
 
 from syclref.api.elements import element_type
 from syclref.api.handlers import handler
-from syclref.api.launches import sizes_of
+from syclref.api.launches import shape_of
 from syclref.api.properties import split_properties
 from syclref.api.tracebacks import ill_formed, public
 from syclref.ir.types import Storage, address_space
@@ -28,9 +28,7 @@ class local_accessor(Array):
         if not isinstance(group, handler) or len(sizes) > 2:
             raise ill_formed("a local_accessor takes a type, a range and a handler")
         group._check_open()
-        shape = sizes_of(sizes[-1]) if sizes else (1,)
-        if len(sizes) == 2 and sizes[0] != len(shape):
-            raise ill_formed(f"the range has {len(shape)} dimension(s), not {sizes[0]}")
+        shape = shape_of(sizes or [1])
         super().__init__(Storage(address_space.local_space, element_type(dtype), shape), shape)
         group._locals = (*group._locals, self.storage)
 

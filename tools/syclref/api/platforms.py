@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import dis
 from collections.abc import Callable
 from contextlib import suppress
 from enum import StrEnum, auto
+from types import CodeType
 from typing import Any, NoReturn
 
 from syclref.api import aspects
@@ -74,8 +76,13 @@ def is_selector(function: Any) -> bool:
     if code is None:
         return False
     names_a_device = not {"d", "dev", "device"}.isdisjoint(code.co_varnames[: code.co_argcount])
-    is_a_score = not code.co_names and any(isinstance(constant, int) for constant in code.co_consts)
-    return names_a_device or is_a_score or not vars(device).keys().isdisjoint(code.co_names)
+    return names_a_device or not vars(device).keys().isdisjoint(code.co_names) or _only_returns_a_number(code)
+
+
+def _only_returns_a_number(code: CodeType) -> bool:
+    uses_a_local = any("FAST" in instruction.opname for instruction in dis.get_instructions(code))
+    uses_a_name = uses_a_local or code.co_names or code.co_freevars
+    return not uses_a_name and any(type(constant) is int for constant in code.co_consts)
 
 
 def _visible() -> list[Device]:

@@ -71,7 +71,7 @@ def _annotation(kernel: Any, name: str) -> Any:
     if isinstance(annotation, str):
         try:
             return eval(annotation, function.__globals__)
-        except (NameError, AttributeError):
+        except (NameError, AttributeError, SyntaxError):  # Python lets an annotation be any text.
             return None
     return annotation
 

@@ -88,6 +88,40 @@ def test_a_selector_is_told_from_an_asynchronous_handler(q):
             sycl.queue(selector)
 
 
+def test_a_handler_that_only_raises_or_sets_a_flag_is_no_selector():
+    failed = False
+
+    def note(errors):
+        nonlocal failed
+        failed = True
+
+    def rethrow(errors):
+        raise errors[0]
+
+    sycl.queue(note).host_task(lambda: 1 / 0).wait_and_throw()
+    assert failed
+    with pytest.raises(ZeroDivisionError):
+        sycl.queue(rethrow).host_task(lambda: 1 / 0).wait_and_throw()
+
+
+def test_an_annotation_may_be_any_text(q):
+    out = sycl.malloc_shared(np.int32, 2, q)
+
+    def kernel(i: "the work-item's id"):  # noqa: F722
+        out[i] = 7
+
+    q.parallel_for(2, kernel).wait()
+    assert out.tolist() == [7, 7]
+
+
+def test_reinterpret_takes_dimensions_a_range_or_both():
+    square = sycl.buffer(np.int32, (2, 2))
+    shapes = [square.reinterpret(np.float32, *sizes).shape for sizes in ((), (1,), (4,), (2, (4, 1)))]
+    assert shapes == [(2, 2), (4,), (4,), (4, 1)]
+    with pytest.raises(sycl.compile_error, match=r"has 1 dimension\(s\), not 2"):
+        square.reinterpret(np.float32, 2, 4)
+
+
 def query(q, function, descriptor):
     bundle = sycl.get_kernel_bundle(function, sycl.bundle_state.executable, q.get_context())
     return bundle.get_kernel(function).get_info(descriptor, q.get_device())
