@@ -5,12 +5,12 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from syclspec.migrate import atomics, groups, mathematics, memory, output
-from syclspec.migrate.c_types import Pointer, Scalar
+from syclspec.migrate.c_types import BOOL, NULL, Pointer, Scalar
 from syclspec.migrate.casts import NAMED_CASTS, cast_to
-from syclspec.migrate.context import Context, Function, Parameter
+from syclspec.migrate.context import ACTIVE, Context, Function, Parameter
 from syclspec.migrate.conversions import assigned
 from syclspec.migrate.declarators import described, type_named
-from syclspec.migrate.library import Call
+from syclspec.migrate.library import Call, if_active
 from syclspec.migrate.syntax import Refusal, bare, field, quoted, split_name, unsupported
 from syclspec.migrate.values import Value, call, strong
 
@@ -67,8 +67,31 @@ def _own(cx: Context, function: Function, node: Node, given: list[Node]) -> Valu
     cx.loads += 1
     if needs.has_effects:
         cx.note_effect()
-    code = call(function.python, *arguments, *map(cx.name_of, needs.shared))
-    return Value(code, function.result, weak=isinstance(function.result, Pointer))
+    name, shared = function.python, [*map(cx.name_of, needs.shared)]
+    if needs.meetings and cx.masked_around:
+        if function not in cx.unit.masked_forms:
+            cx.unit.masked_forms[function] = cx.unit.new_name(f"{function.name}_masked")
+        name = cx.unit.masked_forms[function]
+        arguments = [
+            Value(ACTIVE, BOOL),
+            *(_for_all(cx, *pair, node) for pair in zip(parameters, arguments, strict=True)),
+        ]
+    result = Value(call(name, *arguments, *shared), function.result, weak=isinstance(function.result, Pointer))
+    return cx.meet(node, needs.meetings, result) if needs.meetings else result
+
+
+def _for_all(cx: Context, parameter: Parameter, value: Value, node: Node) -> Value:
+    """A thread that is masked off makes the call too, and may have none of the argument's variables."""
+    wanted = (
+        Pointer(parameter.type) if parameter.is_reference and isinstance(parameter.type, Scalar) else parameter.type
+    )
+    if isinstance(wanted, Scalar):
+        return if_active(cx, value, 0)
+    if not isinstance(wanted, Pointer) or value.type == NULL or value.code in cx.known_to_all:
+        return value
+    if wanted.row:
+        raise unsupported(node, "passing this array where only some threads make the call", "pass a plain pointer")
+    return if_active(cx, memory.as_multi_ptr(value), memory.placeholder(wanted))
 
 
 def _argument(cx: Context, parameter: Parameter, node: Node) -> Value:

@@ -7,10 +7,12 @@ from collections import ChainMap, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from enum import Enum
 
 from tree_sitter import Node
 
-from syclspec.migrate.c_types import VOID, Array, Scalar, Type
+from syclspec.migrate import memory
+from syclspec.migrate.c_types import VOID, Array, Pointer, Scalar, Type
 from syclspec.migrate.names import python_name
 from syclspec.migrate.syntax import Refusal, quoted, unsupported
 from syclspec.migrate.tokens import Comment
@@ -18,6 +20,16 @@ from syclspec.migrate.usage import Usage
 from syclspec.migrate.values import Value
 
 INDENT = "    "
+ACTIVE = "\x05"  # In a masked function, it stands for the flag that says whether this thread runs.
+
+
+class Meeting(Enum):
+    """Who CUDA needs at an operation. In a masked function, the value starts a line that every thread runs."""
+
+    NONE = "\x01"
+    LANES = "\x02"  # Those of a mask, or of a tile that is smaller than a warp.
+    WARP = "\x03"
+    BLOCK = "\x04"
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +67,7 @@ class Needs:
     warps: bool = False
     shared: dict[Shared, str] = field(default_factory=dict)  # With this function's name for each.
     has_effects: bool = False
+    meetings: set[Meeting] = field(default_factory=set)
 
 
 # A Refusal stands for a declaration that is an error only if device code uses it.
@@ -68,6 +81,7 @@ class Unit:
     comments: list[Comment]
     needs_of: Callable[[Function, Node], Needs]
     symbols: dict[str, Symbol] = field(default_factory=dict)
+    masked_forms: dict[Function, str] = field(default_factory=dict)  # The names of those that masked code calls.
     names: set[str] = field(default_factory=set)
 
     def new_name(self, name: str) -> str:
@@ -108,7 +122,10 @@ class Context:
         self.effects = self.loads = 0  # Counts, by which to tell whether a subexpression had any.
         self.implied_breaks: set[Node] = set()  # Those that end a `case`.
         self.uses_item = False
-        self._held: dict[str, object] = {}  # What kind of thing each local name has held.
+        self.meetings: dict[Node, set[Meeting]] = {}  # The calls that reach a group operation.
+        self.masked_around: list[Node] = []  # The same, from an earlier translation, if this one is masked.
+        self.known_to_all: set[str] = set()  # Memory whose name is bound even in a thread that is masked off.
+        self.held: dict[str, object] = {}  # What kind of thing each local name has held.
         self._live: list[set[str]] = [set()]
 
     def value(self, node: Node) -> Value:
@@ -138,6 +155,24 @@ class Context:
         self.effects += 1
         self.needs.has_effects = True
 
+    def meet(self, node: Node, kinds: set[Meeting], value: Value) -> Value:
+        """A call that reaches group operations. In a masked function it is a statement of its own."""
+        self.note_effect()
+        self.meetings[node] = kinds
+        self.needs.meetings |= kinds
+        if not self.masked_around:
+            return value
+        mark = max(each.value for each in kinds)
+        if value.type == VOID:
+            self.emit(mark + value.code)
+            return Value("None", VOID)
+        self.emit(f"{mark}{(name := self.new_name('answer', value.type))} = {value.code}")
+        return Value(name, value.type, weak=value.weak)
+
+    def emit_for_all(self, line: str) -> None:
+        """A line that does no harm in a thread that is masked off, and that a group operation may depend on."""
+        self.emit(Meeting.NONE.value * bool(self.masked_around) + line)
+
     def new_name(self, name: str, kind: object = None) -> str:
         """A name whose block has ended is used again for the same kind of thing, since a variable has one type."""
         if not self.in_function:
@@ -145,10 +180,10 @@ class Context:
 
         def is_free(each: str) -> bool:
             is_taken = each in self.unit.names or any(each in names for names in self._live)
-            return not is_taken and (each not in self._held or (kind is not None and self._held[each] == kind))
+            return not is_taken and (each not in self.held or (kind is not None and self.held[each] == kind))
 
         chosen = python_name(name, is_free)
-        self._held[chosen] = kind
+        self.held[chosen] = kind
         self._live[-1].add(chosen)
         return chosen
 
@@ -156,12 +191,15 @@ class Context:
         if shared not in self.needs.shared:
             self.needs.shared[shared] = self.new_name(shared.name)
             self._live[0].add(self.needs.shared[shared])
+            self.known_to_all.add(self.needs.shared[shared])
         return self.needs.shared[shared]
 
     def saved(self, value: Value, name: str = "value") -> Value:
         """The value as it is now, whatever later statements change."""
         if value.number is not None:
             return value
+        if self.masked_around and isinstance(value.type, Pointer):
+            value = memory.as_multi_ptr(value)
         self.emit(f"{(name := self.new_name(name, value.type))} = {value.code}")
         return Value(name, value.type, weak=value.weak, known=value.known)
 

@@ -71,9 +71,16 @@ def bind(cx: Context, name: str, value: Value, extent: tuple[int, int], node: No
         cx.symbols[name] = value
         return
     changes = not is_fixed and cx.usage.writes.count(name, *extent) > 0
-    if changes or (isinstance(value.type, Scalar) and value.type.is_float):
+    if cx.masked_around and not changes and value.code in cx.known_to_all and isinstance(value.type, Pointer):
+        cx.emit_for_all(f"{(python := cx.new_name(name))} = {value.code}")
+        cx.known_to_all.add(python)
+        cx.symbols[name] = Value(python, value.type, weak=value.weak)
+        return
+    may_keep_placeholder = bool(cx.masked_around) and isinstance(value.type, Pointer)
+    if changes or may_keep_placeholder or (isinstance(value.type, Scalar) and value.type.is_float):
         value = settled(value, node)
-    cx.emit(f"{(python := cx.new_name(name, value.type))} = {value.code}")
+    is_needed_by_all = not changes and (isinstance(value.type, Group) or value.number is not None)
+    (cx.emit_for_all if is_needed_by_all else cx.emit)(f"{(python := cx.new_name(name, value.type))} = {value.code}")
     fixed = Value(python, value.type, weak=value.weak, number=value.number, known=value.known)
     cx.symbols[name] = Value(python, value.type, assignable=True) if changes else fixed
 
@@ -138,8 +145,9 @@ def _shared(cx: Context, it: Declared, is_extern: bool, node: Node) -> None:
         held = replace(it.type, spelled=()) if isinstance(it.type, Array) else it.type
         cx.symbols[it.name] = Shared(it.name, held, None if is_extern else node.start_byte)
     else:
-        cx.emit(f"{(python := cx.new_name(it.name))} = {memory.local_memory(it.type, cx.item('get_group()'))}")
+        cx.emit_for_all(f"{(python := cx.new_name(it.name))} = {memory.local_memory(it.type, cx.item('get_group()'))}")
         cx.symbols[it.name] = memory.shared_variable(python, it.type)
+        cx.known_to_all.add(python)
         cx.own_shared_bytes += it.type.size
 
 
@@ -217,7 +225,7 @@ def enumeration(cx: Context, node: Node) -> Type:
             raise unsupported(enumerator, "an enumerator that does not fit its type")
         python = cx.new_name(f"{text(name)}_{member}" if is_scoped and name else member)
         spelled = constant(number, scalar)
-        cx.emit(f"{python} = {spelled.code}")
+        cx.emit_for_all(f"{python} = {spelled.code}")
         value = Value(python, scalar, weak=spelled.weak, number=number)
         cx.symbols[member] = members[member] = value
     cx.symbols = cx.symbols.parents

@@ -56,6 +56,8 @@ class File:
                     self.refusals.append(refusal)
                 except RecursionError:
                     self.refusals.append(Refusal(node, "this declaration is nested too deeply"))
+        if not self.refusals:
+            self._define_masked_forms()
         self.pieces = list(self._commented(nodes))
 
     def _declare(self, node: Node) -> None:
@@ -122,6 +124,14 @@ class File:
             if isinstance(translation := self._translated(function), Translation):
                 self._written[node] = translation.lines
             self.kernels += [function.python] * function.is_kernel
+
+    def _define_masked_forms(self) -> None:
+        """Each may call for more."""
+        defined: set[Function] = set()
+        while function := next((each for each in self._unit.masked_forms if each not in defined), None):
+            defined.add(function)
+            lines = translate(self._unit, function, self._unit.masked_forms[function]).lines
+            self._written[function.node] += ["", "", *lines]
 
     def _translated(self, function: Function) -> Translation | Refusal | None:
         if function.name not in self._translations:

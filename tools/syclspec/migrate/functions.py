@@ -11,8 +11,10 @@ from syclspec.migrate.c_types import VOID, Array, Group, Pointer, Scalar, Type
 from syclspec.migrate.context import Context, Function, Needs, Parameter, Unit
 from syclspec.migrate.conversions import settled
 from syclspec.migrate.declarators import declared, described, specified
+from syclspec.migrate.divergence import needs_masks
 from syclspec.migrate.expressions import EXPRESSIONS
 from syclspec.migrate.launchers import launcher
+from syclspec.migrate.masking import masked
 from syclspec.migrate.statements import STATEMENTS
 from syclspec.migrate.syntax import Refusal, field, first_line, keywords, last_line, unsupported
 from syclspec.migrate.values import Value, call, constant, integer, strong
@@ -59,23 +61,43 @@ def _parameter(cx: Context, node: Node) -> Parameter:
     return Parameter(it.name or "unused", held, is_reference, is_const, node.child_by_field_name("default_value"))
 
 
-def translate(unit: Unit, function: Function) -> Translation:
-    node = function.node
-    cx = Context(unit, EXPRESSIONS, STATEMENTS, node)
-    cx.result, cx.is_kernel = function.result, function.is_kernel
-    cx.comments = deque(unit.comments_in(first_line(node), last_line(node)))
-    inner = field(node, "body")
-    with cx.scope(), cx.aside() as lines:
-        names = [_receive(cx, each, inner) for each in function.parameters]
-        block(cx, inner)
-    if isinstance(function.result, Scalar) and not _always_returns(inner):
-        lines.append(f"return {strong(constant(0, function.result)).code}")
+def translate(unit: Unit, function: Function, masked_name: str = "") -> Translation:
+    """With a name, it gives the form that masked code calls, whose first parameter says whether the thread runs."""
+    cx, names, lines = _body(unit, function, [])
+    if cx.meetings and (masked_name or needs_masks(cx, function)):
+        cx, names, lines = _body(unit, function, list(cx.meetings))
+        flag, result = cx.new_name("active"), cx.new_name("result")
+        lines = masked(cx, lines, flag, result, all_run=not masked_name)
+        if isinstance(function.result, Scalar | Pointer):
+            lines = [f"{result} = {_unset(function.result).code}", *lines, f"return {result}"]
+        names, lines = ([flag, *names], lines) if masked_name else (names, [f"{flag} = True", *lines])
+    elif isinstance(function.result, Scalar) and not _always_returns(field(function.node, "body")):
+        lines.append(f"return {_unset(function.result).code}")
     if function.is_kernel:
         _kernel(cx, function, names, lines)
     else:
         opening = ["item = sycl.khr.this_nd_item(3)"] * cx.uses_item
-        cx.emit_block(f"def {call(function.python, *names, *cx.needs.shared.values())}:", opening + _trimmed(lines))
+        header = call(masked_name or function.python, *names, *cx.needs.shared.values())
+        cx.emit_block(f"def {header}:", opening + _trimmed(lines))
     return Translation(cx.lines, cx.needs)
+
+
+def _body(unit: Unit, function: Function, masked_around: list[Node]) -> tuple[Context, list[str], list[str]]:
+    """The context, the names of the parameters and the lines."""
+    node = function.node
+    cx = Context(unit, EXPRESSIONS, STATEMENTS, node)
+    cx.result, cx.is_kernel, cx.masked_around = function.result, function.is_kernel, masked_around
+    cx.comments = deque(unit.comments_in(first_line(node), last_line(node)))
+    inner = field(node, "body")
+    with cx.scope(), cx.aside() as lines:
+        names = [_receive(cx, each, inner) for each in function.parameters]
+        cx.known_to_all.update(names)
+        block(cx, inner)
+    return cx, names, lines
+
+
+def _unset(result: Scalar | Pointer) -> Value:
+    return memory.placeholder(result) if isinstance(result, Pointer) else strong(constant(0, result))
 
 
 def _trimmed(lines: list[str]) -> list[str]:
@@ -89,12 +111,12 @@ def _receive(cx: Context, parameter: Parameter, inner: Node) -> str:
     if isinstance(held, Scalar) and parameter.is_reference:
         value = memory.element(Value(python, Pointer(held), weak=True), integer(0))
     elif isinstance(held, Scalar) and cx.usage.addresses.count_in(name, inner):
-        cx.emit(f"{python} = {memory.box(value)}")
+        cx.emit_for_all(f"{python} = {memory.box(value)}")
         value = memory.boxed(python, held)
     elif cx.usage.writes.count_in(name, inner):
         if value.weak:
             unless_null = f" if {python} is not None else None" if cx.usage.tests.count_in(name, inner) else ""
-            cx.emit(f"{python} = {settled(value, inner).code}{unless_null}")
+            cx.emit_for_all(f"{python} = {settled(value, inner).code}{unless_null}")
         value = Value(python, held, assignable=True)
     cx.symbols[name] = value
     return python

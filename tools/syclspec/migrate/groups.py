@@ -1,18 +1,18 @@
 """Barriers, shuffles, votes and cooperative groups. A block is the work-group, and a warp a sub-group of 32."""
 
+import math
 from dataclasses import replace
 from functools import partial
 
 from syclspec.migrate import arithmetic
 from syclspec.migrate.c_types import ANY_GROUP, BLOCK, BOOL, INT, SCRATCH, UINT, WARP_SIZE, Group, Scalar, promoted
+from syclspec.migrate.context import Meeting
 from syclspec.migrate.declarators import described, tile_type
-from syclspec.migrate.library import Call, Translator
-from syclspec.migrate.syntax import Refusal, bare, descendants, quoted, split_name, unsupported
+from syclspec.migrate.library import Call, Translator, if_active
+from syclspec.migrate.syntax import Refusal, bare, quoted, split_name, unsupported
 from syclspec.migrate.threads import MOST_IN_BLOCK
 from syclspec.migrate.values import Value, call, cast, constant, converted, strong
 
-_BRANCHES = ("if_statement", "switch_statement", "conditional_expression")
-_JUMPS = ("return_statement", "break_statement", "continue_statement")
 _SHUFFLES = ("shfl", "shfl_up", "shfl_down", "shfl_xor")
 _OPERATIONS = {"plus": "plus", "less": "minimum", "greater": "maximum"} | {
     name: name for name in ("bit_and", "bit_or", "bit_xor")
@@ -36,33 +36,26 @@ def _warp(use: Call) -> str:
     return use.cx.item("get_sub_group()")
 
 
-def _require_whole_warp(use: Call, what: str) -> None:
-    """A mask that may be partial suggests that some lanes are elsewhere. Only straight code shows that none is."""
-    node = use.node
-    while node.parent and node.type not in ("function_definition", *_BRANCHES):
-        node = node.parent
-    earlier = (each for each in descendants(node) if each.end_byte <= use.node.start_byte)
-    if node.type in _BRANCHES or any(each.type in _JUMPS for each in earlier):
-        advice = "the whole of a SYCL sub-group takes part in its operations, so have every lane make the call"
-        raise unsupported(use.node, f"{what} where lanes may have diverged", advice)
-
-
 def _masked(use: Call, least: int, most: int | None = None) -> tuple[Value | None, Call]:
     """The mask, unless it is full, and the call without it."""
     use.expect(least, most)
     mask = use.number(0, UINT)
-    is_full = mask.number == UINT.limits[1]
-    if not is_full:
-        _require_whole_warp(use, f"the mask {quoted(use.arguments[0])}")
     use.cx.needs.warps = True
-    return None if is_full else mask, replace(use, arguments=use.arguments[1:])
+    return None if mask.number == UINT.limits[1] else mask, replace(use, arguments=use.arguments[1:])
+
+
+def _of_mask(mask: Value | None) -> Meeting:
+    return Meeting.LANES if mask else Meeting.WARP
+
+
+def _of_group(kind: Group) -> Meeting:
+    return Meeting.BLOCK if not kind.width else Meeting.WARP if kind.width == WARP_SIZE else Meeting.LANES
 
 
 def _activemask(use: Call) -> Value:
     use.expect(0)
-    _require_whole_warp(use, "`__activemask`")
     use.cx.needs.warps = True
-    return use.effect("cuda_ballot(True)", UINT)
+    return _ballot(use, Meeting.LANES, constant(True, BOOL))
 
 
 def _width(width: int) -> list[str]:
@@ -71,48 +64,57 @@ def _width(width: int) -> list[str]:
 
 def _syncthreads(use: Call) -> Value:
     use.expect(0)
-    return use.effect(call("sycl.group_barrier", _block(use)))
+    return use.meeting(Meeting.BLOCK, call("sycl.group_barrier", _block(use)))
 
 
 def _syncwarp(use: Call) -> Value:
-    if use.arguments:
-        _masked(use, 1)
-    return use.effect(call("sycl.group_barrier", _warp(use)))
+    mask = _masked(use, 1)[0] if use.arguments else None
+    return use.meeting(_of_mask(mask), call("sycl.group_barrier", _warp(use)))
 
 
-def _vote(name: str, group: str, use: Call) -> Value:
-    return converted(use.effect(call(f"sycl.{name}_of_group", group, use.predicate(-1)), BOOL), INT)
+def _vote(name: str, meeting: Meeting, group: str, use: Call) -> Value:
+    predicate = if_active(use.cx, use.predicate(-1), name == "all")
+    return converted(use.meeting(meeting, call(f"sycl.{name}_of_group", group, predicate), BOOL), INT)
 
 
 def _block_vote(name: str, use: Call) -> Value:
     use.expect(1)
     if name != "count":
-        return _vote(name, _block(use).code, use)
-    return use.effect(call("sycl.reduce_over_group", _block(use), cast(use.predicate(0), INT), "sycl.plus()"), INT)
+        return _vote(name, Meeting.BLOCK, _block(use).code, use)
+    return _reduced(use, Meeting.BLOCK, _block(use).code, cast(use.predicate(0), INT), "plus")
 
 
 def _warp_vote(name: str, use: Call) -> Value:
     mask, use = _masked(use, 2)
-    if mask is None:
-        return _ballot(use, WARP_SIZE) if name == "ballot" else _vote(name, _warp(use), use)
+    if mask is None and name != "ballot":
+        return _vote(name, Meeting.WARP, _warp(use), use)
+    return _counted(name, use, _of_mask(mask), mask=mask)
+
+
+def _counted(name: str, use: Call, meeting: Meeting, width: int = WARP_SIZE, mask: Value | None = None) -> Value:
+    """A vote among some of a warp's lanes. All hold if none fails."""
+    bits = _ballot(use, meeting, arithmetic.negated(use.predicate(-1)) if name == "all" else use.predicate(-1), width)
+    bits = arithmetic.binary("&", bits, mask) if mask else bits
     if name == "ballot":
-        return arithmetic.binary("&", _ballot(use, WARP_SIZE), mask)
-    # All hold if none fails.
-    predicate = use.predicate(0) if name == "any" else arithmetic.negated(use.predicate(0))
-    bits = arithmetic.binary("&", use.effect(call("cuda_ballot", predicate), UINT), mask)
+        return bits
     return converted(arithmetic.binary("!=" if name == "any" else "==", bits, constant(0, UINT)), INT)
 
 
-def _ballot(use: Call, width: int) -> Value:
-    return use.effect(call("cuda_ballot", use.predicate(-1), *_width(width)), UINT)
+def _ballot(use: Call, meeting: Meeting, predicate: Value, width: int = WARP_SIZE) -> Value:
+    return use.meeting(meeting, call("cuda_ballot", if_active(use.cx, predicate, False), *_width(width)), UINT)
+
+
+def _shuffle(name: str, use: Call, meeting: Meeting, value: Value, lane: Value, *width: Value | str) -> Value:
+    arguments = (if_active(use.cx, each, 0) for each in (value, lane))
+    return use.meeting(meeting, call(f"cuda_{name}", *arguments, *width), value.scalar)
 
 
 def _warp_shuffle(name: str, use: Call) -> Value:
-    _, use = _masked(use, 3, 4)
+    mask, use = _masked(use, 3, 4)
     value = use.number(0)
-    value = cast(value, promoted(value.scalar))
-    rest = [use.number(1, INT), *(use.number(2, INT) for _ in use.arguments[2:])]
-    return use.effect(call(f"cuda_{name}", value, *rest), value.scalar)
+    value, lane = cast(value, promoted(value.scalar)), use.number(1, INT)
+    width = [if_active(use.cx, use.number(2, INT), WARP_SIZE) for _ in use.arguments[2:]]
+    return _shuffle(name, use, _of_mask(mask), value, lane, *width)
 
 
 def _warp_reduce(operation: str, use: Call) -> Value:
@@ -121,7 +123,18 @@ def _warp_reduce(operation: str, use: Call) -> Value:
         raise unsupported(use.node, f"`{use.name}` with a mask other than 0xffffffff")
     value = use.number(0)
     value = cast(value, UINT if operation.startswith("bit") else promoted(value.scalar))
-    return use.effect(call("sycl.reduce_over_group", _warp(use), value, f"sycl.{operation}()"), value.scalar)
+    return _reduced(use, Meeting.WARP, _warp(use), value, operation)
+
+
+def _term(use: Call, value: Value, operation: str) -> Value:
+    """A thread that is masked off gives the operation's identity."""
+    low, high = (-math.inf, math.inf) if value.scalar.is_float else value.scalar.limits
+    return if_active(use.cx, value, {"minimum": high, "maximum": low, "bit_and": -1}.get(operation, 0))
+
+
+def _reduced(use: Call, meeting: Meeting, group: str, value: Value, operation: str) -> Value:
+    code = call("sycl.reduce_over_group", group, _term(use, value, operation), f"sycl.{operation}()")
+    return use.meeting(meeting, code, value.scalar)
 
 
 def _this_thread_block(use: Call) -> Value:
@@ -153,32 +166,28 @@ def _reduce(use: Call) -> Value:
     _, name, templates = split_name(maker)
     if name not in _OPERATIONS or not templates or not isinstance(scalar := described(use.cx, templates[0]), Scalar):
         raise unsupported(node, f"the operation {quoted(node)}", f"use one of {', '.join(_OPERATIONS)}")
-    value, operation = cast(use.number(1), scalar), f"sycl.{_OPERATIONS[name]}()"
+    value, operation = cast(use.number(1), scalar), _OPERATIONS[name]
     if kind.width and (kind.width < WARP_SIZE or scalar.is_float):
-        return use.effect(call("cuda_reduce", value, operation, *_width(kind.width)), scalar)
-    return use.effect(call("sycl.reduce_over_group", group, value, operation), scalar)
+        code = call("cuda_reduce", _term(use, value, operation), f"sycl.{operation}()", *_width(kind.width))
+        return use.meeting(_of_group(kind), code, scalar)
+    return _reduced(use, _of_group(kind), group.code, value, operation)
 
 
 def method(use: Call) -> Value:
     """The group is the first argument."""
     group, kind = _group(use)
-    width = kind.width
+    width, meeting = kind.width, _of_group(kind)
     if use.name == "sync":
         use.expect(1)
-        return use.effect(call("sycl.group_barrier", group))
+        return use.meeting(meeting, call("sycl.group_barrier", group))
     if width and use.name in _SHUFFLES:
         use.expect(3)
-        value = strong(use.number(1))
-        return use.effect(call(f"cuda_{use.name}", value, use.number(2, INT), *_width(width)), value.scalar)
+        return _shuffle(use.name, use, meeting, strong(use.number(1)), use.number(2, INT), *_width(width))
     if width and use.name in ("ballot", "any", "all"):
         use.expect(2)
         if use.name != "ballot" and width == WARP_SIZE:
-            return _vote(use.name, group.code, use)
-        bits = _ballot(use, width)
-        if use.name == "ballot":
-            return bits
-        symbol, other = ("!=", 0) if use.name == "any" else ("==", (1 << width) - 1)
-        return converted(arithmetic.binary(symbol, bits, constant(other, UINT)), INT)
+            return _vote(use.name, meeting, group.code, use)
+        return _counted(use.name, use, meeting, width)
     use.expect(1)
     return _query(use, group, kind)
 

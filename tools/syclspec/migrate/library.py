@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from syclspec.migrate.c_types import VOID, Scalar
-from syclspec.migrate.context import Context
+from syclspec.migrate.arithmetic import logical, negated
+from syclspec.migrate.c_types import BOOL, VOID, Scalar
+from syclspec.migrate.context import ACTIVE, Context, Meeting
 from syclspec.migrate.conversions import condition
 from syclspec.migrate.syntax import Refusal
-from syclspec.migrate.values import Value, converted
+from syclspec.migrate.values import Binding, Value, constant, converted, strong
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +41,23 @@ class Call:
         """The result of a call that must be made even if nothing uses it."""
         self.cx.note_effect()
         return Value(code, result or VOID)
+
+    def meeting(self, kind: Meeting, code: str, result: Scalar | None = None) -> Value:
+        return self.cx.meet(self.node, {kind}, Value(code, result or VOID))
+
+
+def if_active(cx: Context, value: Value, idle: Value | float) -> Value:
+    """An argument of a group operation, with what a thread that is masked off gives in its place."""
+    if not cx.masked_around:
+        return value
+    if value.type == BOOL:
+        flag = Value(ACTIVE, BOOL)
+        if value.code == "True" and not idle:
+            return flag
+        return logical("||", negated(flag), value) if idle else logical("&&", flag, value)
+    if not isinstance(idle, Value):
+        value, idle = strong(value), strong(constant(idle, value.scalar))
+    return Value(f"{value.within(Binding.OR)} if {ACTIVE} else {idle.code}", value.type, Binding.CONDITIONAL)
 
 
 Translator = Callable[[Call], Value]

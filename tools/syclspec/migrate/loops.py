@@ -58,11 +58,18 @@ def do_loop(cx: Context, node: Node) -> None:
 
 def for_loop(cx: Context, node: Node) -> None:
     with cx.scope():
-        if _range_loop(cx, node):
+        if not _is_masked(cx, node) and _range_loop(cx, node):
             return
         if initializer := node.child_by_field_name("initializer"):
             (Context.statement if initializer.type == "declaration" else discard)(cx, initializer)
         while_loop(cx, node)
+
+
+def _is_masked(cx: Context, loop: Node) -> bool:
+    """Such a loop runs on a flag, which a `range` has no room for."""
+    return bool(cx.masked_around) and any(
+        each in cx.masked_around or each.type == "return_statement" for each in descendants(loop)
+    )
 
 
 def _range_loop(cx: Context, node: Node) -> bool:

@@ -128,6 +128,11 @@ def private_memory(array: Array | Scalar) -> str:
     return call("sycl.private_array", *_layout(array))
 
 
+def placeholder(pointer: Pointer) -> Value:
+    """For a thread that will not use it."""
+    return Value(call("sycl.multi_ptr", private_memory(pointer.stored or pointer.element)), pointer)
+
+
 def _layout(array: Array | Scalar) -> tuple[str, str]:
     return (array.numpy, "1") if isinstance(array, Scalar) else (array.element.numpy, shape_of(array))
 
