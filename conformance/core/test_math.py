@@ -132,6 +132,7 @@ def test_special_values(q):
         lambda x: sycl.frexp(x)[0]: np.frexp(SPECIAL)[0],
         lambda x: sycl.fmax(x, 1): np.fmax(SPECIAL, 1),
         lambda x: sycl.powr(x, 0): [nan, nan, 1, nan, 1, nan, 1, 1, 1, nan, nan, nan],
+        lambda x: sycl.pow(x, 0.5) == inf: np.isinf(SPECIAL),
         lambda x: sycl.rootn(x, 1): SPECIAL,
         lambda x: sycl.nextafter(x, 2): np.nextafter(SPECIAL, 2),
         lambda x: sycl.lgamma_r(x)[1]: [1, -1, 1, 1, 1, -1, 1, 1, 1, 1, 1, 1],

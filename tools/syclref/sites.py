@@ -43,7 +43,7 @@ class Site(NamedTuple):
 
     def quote(self) -> str:
         """The user's lines that led here, each with its text."""
-        lines = []
+        lines: list[str] = []
         for site in self.user_frames():
             lines.append(f"  {'called from' if lines else 'at'} {site}")
             if text := linecache.getline(site.file, site.line).strip():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -48,11 +49,12 @@ MATH: dict[str, Callable[..., Any]] = {
     **{
         name: getattr(np, name)
         for name in (
-            *("sqrt", "cbrt", "exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "pow", "hypot"),
+            *("sqrt", "cbrt", "exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "hypot"),
             *("sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh"),
             *("fabs", "floor", "ceil", "trunc", "rint", "copysign", "fmod"),
         )
     },
+    "pow": operator.pow,  # np.pow takes a square root for the power 0.5, which is wrong at -inf.
     "erf": _through_double(math.erf),
     "erfc": _through_double(math.erfc),
     "tgamma": _gamma(math.gamma, lambda x: math.copysign(math.inf, x) if x == 0 else np.nan),
