@@ -171,7 +171,7 @@ class KernelLaunch:
         except undefined_behavior:
             raise first from None
         for allocation, fault in self.faults:
-            if use := backend.pending_use(allocation):
+            if use := backend.use_by(command, allocation, range(allocation.count)):
                 raise undefined_behavior(fault.kind, f"{fault.message.splitlines()[0]}: {use}")
 
     def _run(self, command: Command) -> None:

@@ -6,7 +6,7 @@ import builtins
 from collections.abc import Iterator, Sequence
 from functools import partial
 from math import prod
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from syclref.api.reducers import FAN_IN, Table, fold_reduction, reducer
 from syclref.api.tracebacks import ill_formed, public
 from syclref.api.usm import allocation_of
 from syclref.devices.base import Allocation, AllocationKind, Device, Span
-from syclref.errors import errc, exception
+from syclref.errors import Fault, errc, exception, failed_check, undefined_behavior
 from syclref.ir.types import AtomicOperation, DType, LaunchKind
 from syclref.lang import functional
 from syclref.lang.arrays import Array
@@ -72,6 +72,11 @@ class Reduction(NamedTuple):
     combiner: Any
     identity: Any
     starts_at_identity: bool
+
+    @builtins.property
+    def elements(self) -> range:
+        start = self.variables.offset or 0
+        return range(start, start + len(self.variables))
 
     @builtins.property
     def operation(self) -> str | None:
@@ -167,6 +172,28 @@ class _Plan:
             stride *= FAN_IN
 
 
+def _checks_of_variables(
+    group: handler, launch: KernelLaunch, reductions: Sequence[Reduction]
+) -> Iterator[scheduler.Action]:
+    """A variable belongs to its one reducer until the kernel ends."""
+    backend = group._queue._device._backend
+    memories = [each.variables.storage for each in reductions]
+    memories += [memory.value(launch.captured) for memory in launch.program.global_memories]
+    for position, each in enumerate(reductions):
+        if backend.checks and sum(memory is each.variables.storage for memory in memories) > 1:
+            yield partial(_check_variable, backend, each, reductions[:position])
+
+
+def _check_variable(backend: Device, given: Reduction, others: Sequence[Reduction], command: Command) -> None:
+    allocation, elements = cast(Allocation, given.variables.storage), given.elements
+    for other in others:
+        overlaps = max(elements.start, other.elements.start) < min(elements.stop, other.elements.stop)
+        if overlaps and other.variables.storage is allocation:
+            raise failed_check(Fault.precondition, "two reductions have the same variable", command.site)
+    if use := backend.use_by(command, allocation, elements):
+        raise undefined_behavior(Fault.precondition, f"a reduction's variable is accessed directly: {use}")
+
+
 def reducing_steps(
     group: handler, kernel: Any, space: IndexSpace, reductions: Sequence[Any], attributes: KernelAttributes
 ) -> list[scheduler.Action]:
@@ -179,5 +206,6 @@ def reducing_steps(
     return [
         *(step for plan in plans for step in plan.before),
         launch,
+        *_checks_of_variables(group, launch, reductions),
         *(step for plan in plans for step in plan.after()),
     ]

@@ -164,8 +164,8 @@ class Device(ABC):
     def note_indeterminate(self, allocation: Allocation, elements: range | NDArray[np.intp]) -> None:  # noqa: B027
         """A `no_init` accessor discards these elements."""
 
-    def pending_use(self, allocation: Allocation) -> str | None:
-        """On a checking device, a report of one access by a command that the host has not waited for."""
+    def use_by(self, command: Command, allocation: Allocation, elements: range) -> str | None:
+        """On a checking device, a report of one access that the running command has made to these elements."""
         return None
 
     def note_free(self, allocation: Allocation) -> None:  # noqa: B027

@@ -168,9 +168,9 @@ class HostDevice(Device):
         else:
             memory.note_use(Use(task, touch, "a host task"), cell_set(cells))
 
-    def pending_use(self, allocation: Allocation) -> str | None:
+    def use_by(self, command: Command, allocation: Allocation, elements: range) -> str | None:
         memory = on_host(allocation)
-        if (clash := memory.history.clash(None, Touch.write, cell_set(range(memory.cell_count)))) is None:
+        if (clash := memory.history.use_by(command, cell_set(memory.cells_of_elements(elements)))) is None:
             return None
         use = clash.earlier
         element = element_name(use.name, memory.dtype, memory.shape, clash.cell)

@@ -151,6 +151,13 @@ class History:
                     return Clash(found.earlier, block * BLOCK + found.cell)
         return None
 
+    def use_by(self, command: Command, cells: CellSet) -> Clash | None:
+        for (block, _), uses in self._uses.items():
+            for use, used in uses.entries:
+                if use.command is command and (common := used & cells.get(block, 0)):
+                    return Clash(use, block * BLOCK + (common & -common).bit_length() - 1)
+        return None
+
     def add(self, use: Use, cells: CellSet) -> None:
         if self._commands and _comes_after(use.command, self._commands[-1]):
             self._commands.pop()  # To wait for the new one is to wait for this too.

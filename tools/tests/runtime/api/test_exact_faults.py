@@ -51,3 +51,28 @@ def test_a_reduction_that_overflows(queue):
     with pytest.raises(sycl.undefined_behavior, match="2147483648, overflows int32") as caught:
         sum_of(queue, [2**30, 2**30])
     assert caught.value.kind == "arithmetic"
+
+
+def reduce_beside_a_read(queue, variables, read):
+    data, out = shared(queue, [10, 20, 30]), shared(queue, [0] * 4)
+
+    def kernel(i, first, second):
+        first += 1
+        second += 2
+        out[i] = data[read]
+
+    queue.parallel_for(4, *(sycl.reduction(data + k, sycl.plus) for k in variables), kernel).wait()
+    return list(data)
+
+
+def test_the_neighbours_of_a_reduction_s_variable_are_free(queue):
+    assert reduce_beside_a_read(queue, (0, 1), 2) == [14, 28, 30]
+
+
+@pytest.mark.parametrize(
+    ("variables", "read", "message"), [((0, 1), 1, r"directly: .* reads data\[1\]"), ((1, 1), 2, "same variable")]
+)
+def test_a_reduction_s_variable_is_its_own(queue, variables, read, message):
+    with pytest.raises(sycl.undefined_behavior, match=message) as caught:
+        reduce_beside_a_read(queue, variables, read)
+    assert caught.value.kind == "precondition"
