@@ -97,6 +97,12 @@ class _BufferAccessor(HostArray):
             return range(start, start + prod(self.shape))
         return start + np.ravel_multi_index(tuple(np.indices(self.shape, sparse=True)), self.pitch).ravel()
 
+    def _bring_to_host(self) -> None:
+        self.storage, self._backend = self._contents.host_replica(self.dtype)
+        self._contents.move_to(self.storage, self._backend, self._writes)
+        self._backend.finish()
+        vars(self).pop("_view", None)
+
     def size(self) -> int:
         return prod(self.shape)
 
@@ -176,10 +182,7 @@ class accessor(_BufferAccessor):
                 Fault.invalid_access, "an accessor works only in its command; the host needs a host_accessor"
             )
         if self.storage.host_bytes is None or self.storage not in self._contents._current:
-            self.storage, self._backend = self._contents.host_replica(self.dtype)
-            self._contents.move_to(self.storage, self._backend, self._writes)
-            self._backend.finish()
-            vars(self).pop("_view", None)
+            self._bring_to_host()
 
 
 class host_accessor(_BufferAccessor):
@@ -197,9 +200,7 @@ class host_accessor(_BufferAccessor):
         with scheduler.lock:
             self._contents.wait(self._writes)
             faults.raise_pending()
-            self.storage, self._backend = self._contents.host_replica(self.dtype)
-            self._contents.move_to(self.storage, self._backend, self._writes)
-            self._backend.finish()
+            self._bring_to_host()
             if self._discards and len(elements := self._elements()):
                 self._backend.note_indeterminate(self.storage, elements)
             self._hold = self._contents.hold(self._writes)

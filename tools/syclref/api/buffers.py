@@ -37,6 +37,7 @@ class _Ending:
     def __init__(self, contents: Contents, start: int, destination: NDArray[Any] | None) -> None:
         self.contents, self.start, self.destination = contents, start, destination
         self.writes_back = True
+        self.host_list: tuple[list[Any], NDArray[Any]] | None = None  # With the array that stands in for it.
 
     def __call__(self) -> None:
         if self.destination is None and self.contents.host_data is None:
@@ -46,6 +47,9 @@ class _Ending:
                 self.contents.wait(writes=True)
                 if self.destination is not None and self.writes_back and self.contents.was_written:
                     self.contents.write_to(self.destination, self.start)
+                    if self.host_list:
+                        given, array = self.host_list
+                        given[:] = array.tolist()
             except Exception as error:  # A finaliser has nobody to raise it to.
                 faults.keep(error)
 
@@ -77,7 +81,7 @@ class buffer(WithProperties):
             raise ill_formed("a buffer takes a NumPy array, or a type and a range, or a buffer, an offset and a range")
 
     def _take(self, given: Any, dtype: DType | None, shape: Sizes | None) -> None:
-        data = np.array(given, dtype) if isinstance(given, list) else given
+        whole = data = np.array(given, dtype) if isinstance(given, list) else given
         dtype = element_type(data.dtype) if dtype is None else dtype
         if not same_elements(dtype, data.dtype):
             raise ill_formed(f"the host data holds {data.dtype}, not {dtype}")
@@ -90,6 +94,8 @@ class buffer(WithProperties):
         self._begin(
             Contents(shape, dtype, calling_site(), data), dtype, shape, 0, data if data.flags.writeable else None
         )
+        if isinstance(given, list):
+            self._ending.host_list = given, whole
 
     def _become_part(self, parent: buffer, origin: Sizes, shape: Sizes) -> None:
         if parent._is_sub_buffer:

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 from syclref.errors import errc, exception
 from syclref.sites import calling_site
@@ -89,7 +89,16 @@ class Scope(type):
 
 
 class HostObject:
-    """An instance of a SYCL runtime class."""
+    """An instance of a SYCL runtime class. Those have reference semantics, so a copy is the object itself."""
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(f"a sycl.{type(self).__name__} belongs to its process, and cannot be pickled")
 
     if not TYPE_CHECKING:
 

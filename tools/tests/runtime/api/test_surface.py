@@ -1,6 +1,8 @@
 """Names, the forms of calls, and what wrong ones say."""
 
+import copy
 import functools
+import pickle
 from dataclasses import dataclass
 
 import numpy as np
@@ -120,6 +122,24 @@ def test_reinterpret_takes_dimensions_a_range_or_both():
     assert shapes == [(2, 2), (4,), (4,), (4, 1)]
     with pytest.raises(sycl.compile_error, match=r"has 1 dimension\(s\), not 2"):
         square.reinterpret(np.float32, 2, 4)
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy])
+def test_a_copy_of_a_runtime_object_is_that_object(q, duplicate):
+    default, other = sycl.device(), sycl.device("python")
+    for each in (other, other.get_platform(), q, q.get_context(), q.single_task(lambda: None)):
+        assert duplicate(each) == each
+    assert sycl.device() == default != other
+    assert default.get_backend() == "reference"
+    with pytest.raises(TypeError, match="cannot be pickled"):
+        pickle.dumps(other)
+
+
+def test_a_buffer_writes_back_to_a_list_as_to_a_vector(q):
+    values = [1, 2, 3]
+    with sycl.buffer(np.int32, values, 2) as first_two:
+        q.submit(lambda h: h.fill(sycl.accessor(first_two, h), 9))
+    assert values == [9, 9, 3]
 
 
 def query(q, function, descriptor):
