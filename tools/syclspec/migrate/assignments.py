@@ -5,10 +5,12 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from syclspec.migrate import arithmetic, memory
-from syclspec.migrate.context import Context, require_number
+from syclspec.migrate.c_types import VOID
+from syclspec.migrate.context import Context, Meeting, require_number
 from syclspec.migrate.conversions import assigned, settled
-from syclspec.migrate.syntax import Refusal, bare, field, quoted, text
-from syclspec.migrate.values import Value, bit_cast, integer
+from syclspec.migrate.syntax import Refusal, bare, descendants, field, quoted, text
+from syclspec.migrate.usage import root_name
+from syclspec.migrate.values import Value, bit_cast, call, integer
 
 
 def operate(symbol: str, left: Value, right: Value, node: Node) -> Value:
@@ -50,7 +52,28 @@ def assignment(cx: Context, node: Node, is_used: bool = True) -> Value:
         del cx.lines[written:]
         right = cx.saved(memory.decayed(right))
         cx.emit(*later)
-    return _store(cx, place, operate(symbol, place, right, node) if symbol else right, node, is_used)
+    in_lockstep = place.element is not None and _is_exchange(cx, node)
+    if in_lockstep:
+        right = cx.saved(right)
+        _sync_lanes(cx, node)
+    stored = _store(cx, place, operate(symbol, place, right, node) if symbol else right, node, is_used)
+    if in_lockstep:
+        _sync_lanes(cx, node)
+    return stored
+
+
+def _is_exchange(cx: Context, node: Node) -> bool:
+    """With `volatile` memory, `s[t] += s[t + 16]` counts on all the lanes of a warp to read before any writes."""
+    name = root_name(left := bare(field(node, "left")))
+    reads = (each for each in descendants(field(node, "right")) if each.type == "subscript_expression")
+    return name in cx.usage.volatiles and any(root_name(each) == name and text(each) != text(left) for each in reads)
+
+
+def _sync_lanes(cx: Context, node: Node) -> None:
+    cx.needs.warps = True
+    barrier = Value(call("sycl.group_barrier", cx.item("get_sub_group()")), VOID)
+    if cx.meet(node, {Meeting.LANES}, barrier) is barrier:
+        cx.emit(barrier.code)
 
 
 def update(cx: Context, node: Node, is_used: bool = True) -> Value:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Container
 
 from tree_sitter import Node
 
-from syclspec.migrate.syntax import bare, descendants, field, split_name, text
+from syclspec.migrate.syntax import bare, descendants, field, keywords, split_name, text
 
 _WRITING = {"assignment_expression", "update_expression"}
 _TESTING = {"condition_clause", "conditional_expression", "unary_expression", "==", "!=", "&&", "||"}
@@ -35,12 +35,15 @@ class Usage:
     def __init__(self, function: Node | None, references_of: Callable[[str], Container[int]]) -> None:
         """`references_of` gives the positions of a function's reference parameters."""
         self.mentions, self.writes, self.addresses, self.tests = Places(), Places(), Places(), Places()
+        self.volatiles: set[str] = set()
         self._swapped: set[str] = set()  # Memory that is the target of an `atomicCAS`.
         self._origins: dict[str, str] = {}  # What each variable starts from.
         for node in descendants(function) if function else ():
             kind, offset = node.type, node.start_byte
             if kind == "identifier":
                 self.mentions.add(node, offset)
+            elif kind in ("declaration", "parameter_declaration") and "volatile" in keywords(node):
+                self.volatiles |= {_declared_name(each) for each in node.children_by_field_name("declarator")}
             elif kind in _WRITING:
                 self.writes.add(node.named_children[0], offset)
             elif kind == "pointer_expression" and node.children[0].type == "&":
@@ -77,6 +80,10 @@ def root_name(node: Node) -> str:
             bare(node) if node.type == "parenthesized_expression" else next(filter(None, inner), node.named_children[0])
         )
     return text(node)
+
+
+def _declared_name(declarator: Node) -> str:
+    return root_name(declarator.children[0] if declarator.type == "init_declarator" else declarator)
 
 
 def is_written(node: Node) -> bool:

@@ -46,6 +46,11 @@ CASES = {
         "int *second = next(b[0]); own = first + *second + *p + row[7 - t] + *bits; all[t]++;",
         [14 if t < 8 else 0 for t in THREADS],
     ),
+    "lockstep through volatile memory": (
+        "__device__ void fold(volatile int *s, int t) { for (int d = 32; d > 0; d /= 2) s[t] += s[t + d]; }",
+        "__shared__ int s[64]; s[t] = t; __syncthreads(); if (t < 32) fold(s, t); if (t == 0) *out = s[0];",
+        [sum(THREADS)] + [0] * 63,
+    ),
     "a call from some tiles": (
         "__device__ int total(cg::thread_block_tile<4> g, const int *from, int &calls) {"
         "calls++; if (*from == 4) return -1; return cg::reduce(g, from[g.thread_rank()], cg::plus<int>()); }",
