@@ -73,7 +73,8 @@ class Session:
 
     def update(self, saved: Set[Path]) -> None:
         """With nothing saved, it only looks whether a run has ended."""
-        was_cleaned = bool(saved) and not self._job.out.is_dir()
+        # The folder itself says nothing, since a builder that is getting ready makes it anew.
+        was_cleaned = bool(saved) and not (self._job.out / "_static").is_dir()
         if was_cleaned or any(path.name in _SETTINGS for path in saved):
             self._stop_builder()
         try:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import multiprocessing
 import os
-import re
 import signal
 import sys
 from collections.abc import Callable, Sequence
@@ -12,15 +11,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from syclspec.errors import UsageError
+
+if TYPE_CHECKING:
+    import pytest
 
 # The server has threads, so it does not fork. Its workers are forked from a process that has only done their imports.
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(["syclspec.serve.preload"])
-# pytest's last line, such as `1 failed, 2 passed in 0.31s`.
-_TALLY_WITHOUT_ERRORS = re.compile(r"(?!.*\berrors?\b).* in [\d.]+s.*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,12 +72,19 @@ class Run(_Worker):
     @property
     def error(self) -> str | None:
         """The run's output if it met what no result records: an absent device, a test file that does not import."""
-        if not self._log.exists():  # The build folder was deleted under it.
+        status = self.wait(0)
+        if status == 0 or not self._log.exists():  # The build folder may be deleted under it.
             return None
-        output, status = self._log.read_text(encoding="utf-8", errors="replace").strip(), self.wait(0)
-        if status == 0 or (status == 1 and _TALLY_WITHOUT_ERRORS.fullmatch(output.rpartition("\n")[2])):
-            return None
-        return output or f"it ended with status {status}"
+        return self._log.read_text(encoding="utf-8", errors="replace").strip() or f"it ended with status {status}"
+
+
+class _Errors:
+    """A pytest plugin that tells errors, such as those of collection, from failures."""
+
+    occurred = False
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        self.occurred = "error" in terminalreporter.stats
 
 
 def _run(job: Job, paths: Sequence[Path], log: Path) -> None:
@@ -86,12 +93,12 @@ def _run(job: Job, paths: Sequence[Path], log: Path) -> None:
     with log.open("ab") as file:
         for stream in (sys.stdout, sys.stderr):
             os.dup2(file.fileno(), stream.fileno())
+    errors = _Errors()
     try:
-        ending = run(paths, job.devices, root=job.root, stale_only=True)
+        ending = run(paths, job.devices, root=job.root, stale_only=True, plugins=[errors])
     except UsageError as error:
-        print(error)
-        ending = Ending.COULD_NOT_RUN
-    sys.exit(int(max(ending, Ending.CLEAN)))
+        sys.exit(str(error))
+    sys.exit(errors.occurred or ending is Ending.COULD_NOT_RUN)
 
 
 class Builder(_Worker):
