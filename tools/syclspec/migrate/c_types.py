@@ -69,7 +69,7 @@ class Group:
 
     name: Literal["thread_block", "thread_block_tile", "thread_group"]
     width: int = 0
-    parent_width: int | None = field(default=None, compare=False)  # 0 for the block, None if it is not known.
+    parent_width: int | None = field(default=None, compare=False)  # 0 for the block, and None for a parameter.
 
     def __str__(self) -> str:
         return f"{self.name}<{self.width}>" if self.width else self.name
@@ -94,6 +94,7 @@ INT, UINT = Scalar("int", "int", 4), Scalar("unsigned", "uint", 4)
 LONG, ULONG = Scalar("long long", "int", 8), Scalar("unsigned long long", "uint", 8)
 FLOAT, DOUBLE = Scalar("float", "float", 4), Scalar("double", "float", 8)
 VOID, AUTO, NULL, SCRATCH = Opaque("void"), Opaque("auto"), Opaque("nullptr"), Opaque("block_tile_memory")
+DIM3 = Opaque("dim3")
 BLOCK, ANY_GROUP = Group("thread_block"), Group("thread_group")
 WARP_SIZE = 32
 
@@ -103,6 +104,7 @@ NAMED: dict[str, Type] = {
     **{each.name: each for each in (BOOL, FLOAT, DOUBLE, VOID, AUTO, BLOCK, ANY_GROUP, SCRATCH)},
     **dict.fromkeys(("size_t", "uintptr_t", "ulong"), ULONG),
     **dict.fromkeys(("ssize_t", "intptr_t", "ptrdiff_t"), LONG),
+    **dict.fromkeys(("dim3", "uint3"), DIM3),
     "uint": UINT,
     "ushort": USHORT,
 }

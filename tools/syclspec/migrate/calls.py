@@ -5,11 +5,11 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from syclspec.migrate import atomics, groups, mathematics, memory, output
-from syclspec.migrate.c_types import BOOL, NULL, Pointer, Scalar
-from syclspec.migrate.casts import NAMED_CASTS, cast_to
+from syclspec.migrate.c_types import BOOL, NULL, Group, Pointer, Scalar
+from syclspec.migrate.casts import NAMED_CASTS, cast_to, explicit_cast
 from syclspec.migrate.context import ACTIVE, Context, Function, Parameter
 from syclspec.migrate.conversions import assigned
-from syclspec.migrate.declarators import described, type_named
+from syclspec.migrate.declarators import type_named
 from syclspec.migrate.library import Call, if_active
 from syclspec.migrate.syntax import Refusal, bare, field, quoted, split_name, unsupported
 from syclspec.migrate.values import Value, call, strong
@@ -27,7 +27,7 @@ def function_call(cx: Context, node: Node) -> Value:
         return groups.method(Call(cx, node, name, [field(callee, "argument"), *arguments.named_children], templates))
     scope, name, templates = split_name(callee)
     if name in NAMED_CASTS and templates:
-        return cast_to(cx, described(cx, templates[0]), arguments)
+        return explicit_cast(cx, templates[0], arguments, name)
     if scope.startswith("numeric_limits"):
         return mathematics.numeric_limit(cx, callee)
     if target := type_named(cx, callee):
@@ -63,7 +63,10 @@ def _own(cx: Context, function: Function, node: Node, given: list[Node]) -> Valu
     arguments = [_argument(cx, *pair) for pair in zip(parameters, given, strict=False)]
     with cx.file_scope():
         arguments += [_argument(cx, *pair) for pair in zip(parameters[len(given) :], nodes[len(given) :], strict=True)]
+    if needs.tiles_of_block and any(isinstance(each.type, Group) and each.type.parent_width for each in arguments):
+        raise unsupported(node, "passing a tile of a tile to a function that uses `meta_group_*`")
     cx.needs.warps |= needs.warps
+    cx.needs.tiles_of_block |= needs.tiles_of_block
     cx.loads += 1
     if needs.has_effects:
         cx.note_effect()

@@ -8,8 +8,8 @@ from syclspec.migrate import atomics, memory
 from syclspec.migrate.c_types import BOOL, CHAR, UCHAR, Array, Pointer, Scalar, Type
 from syclspec.migrate.context import Context, Shared
 from syclspec.migrate.conversions import assigned
-from syclspec.migrate.declarators import described
-from syclspec.migrate.syntax import Refusal, bare, field, quoted, split_name, text
+from syclspec.migrate.declarators import declared, described, specified
+from syclspec.migrate.syntax import Refusal, bare, field, keywords, quoted, split_name, text, unsupported
 from syclspec.migrate.usage import is_written
 from syclspec.migrate.values import Value, bit_cast, integer
 
@@ -20,6 +20,18 @@ def cast_to(cx: Context, target: Type, operand: Node) -> Value:
     if isinstance(target, Pointer) and not target.row:
         return _pointer_cast(cx, target, _unwrapped(operand))
     return replace(assigned(cx.value(operand), target, operand), assignable=False)
+
+
+def explicit_cast(cx: Context, descriptor: Node, operand: Node, name: str = "") -> Value:
+    """`name` is that of a named cast. One to a reference may take the operand's bits as they are."""
+    it = declared(cx, specified(cx, descriptor), descriptor.child_by_field_name("declarator"))
+    reinterprets = name == "reinterpret_cast" if name else "const" not in keywords(descriptor)
+    if not (it.is_reference and reinterprets):
+        return cast_to(cx, it.type, operand)
+    value = cx.number(operand)
+    if not isinstance(it.type, Scalar) or it.type.size != value.scalar.size or BOOL in (it.type, value.type):
+        raise unsupported(descriptor, f"using a `{value.type}` as a `{it.type}&`", "memory has one element type")
+    return bit_cast(value, it.type)
 
 
 def _unwrapped(node: Node) -> Node:

@@ -67,6 +67,7 @@ class Needs:
     warps: bool = False
     shared: dict[Shared, str] = field(default_factory=dict)  # With this function's name for each.
     has_effects: bool = False
+    tiles_of_block: bool = False  # It takes a tile that it is given to be part of the block, not of another tile.
     meetings: set[Meeting] = field(default_factory=set)
 
 

@@ -6,12 +6,25 @@ from math import prod
 
 from tree_sitter import Node
 
-from syclspec.migrate import memory
-from syclspec.migrate.c_types import ANY_GROUP, INT, SCRATCH, UINT, Array, Group, Pointer, Scalar, Type, promoted
+from syclspec.migrate import memory, threads
+from syclspec.migrate.c_types import (
+    ANY_GROUP,
+    AUTO,
+    DIM3,
+    INT,
+    SCRATCH,
+    UINT,
+    Array,
+    Group,
+    Pointer,
+    Scalar,
+    Type,
+    promoted,
+)
 from syclspec.migrate.context import Context, Shared
 from syclspec.migrate.conversions import assigned, settled
 from syclspec.migrate.declarators import Declared, declared, described, specified, type_named
-from syclspec.migrate.syntax import Refusal, field, keywords, text, unsupported
+from syclspec.migrate.syntax import Refusal, field, keywords, quoted, text, unsupported
 from syclspec.migrate.values import Value, call, constant, integer, strong
 
 
@@ -40,11 +53,15 @@ def variable(cx: Context, node: Node, it: Declared, declarator: Node) -> None:
         _array(cx, it, it.type, declarator)
     elif not cx.in_function:
         _global_constant(cx, it, it.initializer or node)
+    elif (copied := threads.copied(cx, it.initializer)) and it.type in (AUTO, DIM3):
+        cx.symbols[it.name] = copied
     elif it.initializer is None:
         _uninitialized(cx, it, node, declarator)
     else:
         value = cx.value(it.initializer)
         if not (it.is_reference and _reference(cx, it, value, it.initializer)):
+            if it.is_reference and not is_constant and isinstance(it.type, Scalar):
+                raise unsupported(it.initializer, f"a reference to {quoted(it.initializer)}")
             keeps_type = _is_more_exact(value.type, it.type)
             is_fixed = is_constant and isinstance(it.type, Scalar)
             value = value if keeps_type else assigned(value, it.type, it.initializer)

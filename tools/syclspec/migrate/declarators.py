@@ -36,6 +36,8 @@ def type_named(cx: Context, node: Node) -> Type | None:
     _, name, arguments = split_name(node)
     if node.type == "enum_specifier":
         name = text(node.child_by_field_name("name") or node)
+    if node.type == "sized_type_specifier":  # As in `unsigned const`.
+        name = " ".join(word for word in name.split() if word not in ("const", "volatile"))
     symbol = cx.symbols.get(name)
     if isinstance(symbol, Refusal):
         raise Refusal(node, f"`{name}` cannot be used: at line {symbol.line}, {symbol}")

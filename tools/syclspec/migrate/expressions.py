@@ -6,7 +6,7 @@ from syclspec.migrate import arithmetic, literals, memory, threads
 from syclspec.migrate.assignments import assignment, discard, operate, update
 from syclspec.migrate.c_types import BOOL, ULONG, VOID, Array, Pointer, Scalar
 from syclspec.migrate.calls import function_call
-from syclspec.migrate.casts import cast_to, dereferenced, punned
+from syclspec.migrate.casts import dereferenced, explicit_cast, punned
 from syclspec.migrate.context import Context, Expression, Shared
 from syclspec.migrate.conversions import assigned, condition, settled
 from syclspec.migrate.declarators import described, type_named
@@ -118,7 +118,7 @@ def _sizeof(cx: Context, node: Node) -> Value:
 
 
 def _cast(cx: Context, node: Node) -> Value:
-    return cast_to(cx, described(cx, field(node, "type")), field(node, "value"))
+    return explicit_cast(cx, field(node, "type"), field(node, "value"))
 
 
 def _braces(cx: Context, node: Node) -> Value:

@@ -13,7 +13,9 @@ from syclspec.migrate.syntax import Refusal, bare, quoted, split_name, unsupport
 from syclspec.migrate.threads import MOST_IN_BLOCK
 from syclspec.migrate.values import Value, call, cast, constant, converted, strong
 
+_UNKNOWN_PARENT = -1
 _SHUFFLES = ("shfl", "shfl_up", "shfl_down", "shfl_xor")
+_WITHOUT_MASK = {f"__{name}" for name in (*_SHUFFLES, "any", "all", "ballot")}  # From before CUDA 9.
 _OPERATIONS = {"plus": "plus", "less": "minimum", "greater": "maximum"} | {
     name: name for name in ("bit_and", "bit_or", "bit_xor")
 }
@@ -38,9 +40,12 @@ def _warp(use: Call) -> str:
 
 def _masked(use: Call, least: int, most: int | None = None) -> tuple[Value | None, Call]:
     """The mask, unless it is full, and the call without it."""
+    use.cx.needs.warps = True
+    if use.name in _WITHOUT_MASK:
+        use.expect(least - 1, most and most - 1)
+        return constant(UINT.limits[1], UINT), use
     use.expect(least, most)
     mask = use.number(0, UINT)
-    use.cx.needs.warps = True
     return None if mask.number == UINT.limits[1] else mask, replace(use, arguments=use.arguments[1:])
 
 
@@ -155,7 +160,7 @@ def _tiled_partition(use: Call) -> Value:
     use.expect(1 if use.templates else 2)
     _, parent = _group(use)
     tile = tile_type(use.cx, (use.templates or use.arguments[1:])[0])
-    return Value(_warp(use), replace(tile, parent_width=None if parent == ANY_GROUP else parent.width))
+    return Value(_warp(use), replace(tile, parent_width=_UNKNOWN_PARENT if parent == ANY_GROUP else parent.width))
 
 
 def _reduce(use: Call) -> Value:
@@ -203,12 +208,13 @@ def _query(use: Call, group: Value, kind: Group) -> Value:
     if use.name == "thread_rank":
         whole = rank(group.code, WARP_SIZE if kind.width else MOST_IN_BLOCK)
         return arithmetic.binary("%", whole, width) if 0 < kind.width < WARP_SIZE else whole
-    if use.name in ("size", "num_threads"):
+    if use.name in ("size", "num_threads", "group_size"):
         return width if kind.width else count(group.code)
     if kind.width and use.name in ("meta_group_rank", "meta_group_size"):
-        if kind.parent_width is None:
-            raise unsupported(use.node, f"`{use.name}` outside the function that makes the tile")
-        parent = constant(kind.parent_width, UINT)
+        if kind.parent_width == _UNKNOWN_PARENT:
+            raise unsupported(use.node, f"`{use.name}` on a tile of a `thread_group`")
+        use.cx.needs.tiles_of_block |= kind.parent_width is None
+        parent = constant(kind.parent_width or 0, UINT)
         if use.name == "meta_group_rank":
             position = rank(_block(use).code, MOST_IN_BLOCK)
             return arithmetic.binary(
@@ -232,5 +238,6 @@ FUNCTIONS: dict[str, Translator] = {
     "this_thread_block": _this_thread_block,
     "tiled_partition": _tiled_partition,
     "reduce": _reduce,
-    **dict.fromkeys(("sync", "thread_rank"), method),
+    **dict.fromkeys(("sync", "thread_rank", "group_size"), method),
 }
+FUNCTIONS |= {name: FUNCTIONS[f"{name}_sync"] for name in _WITHOUT_MASK}

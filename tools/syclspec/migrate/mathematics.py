@@ -96,6 +96,15 @@ def _reinterpreted(source: Scalar, target: Scalar, use: Call) -> Value:
     return bit_cast(converted(use.numbers(1)[0], source), target)
 
 
+def _half_of_double(shift: int, use: Call) -> Value:
+    return cast(arithmetic.binary(">>", _reinterpreted(DOUBLE, LONG, use), integer(shift)), INT)
+
+
+def _double_of_halves(use: Call) -> Value:
+    high, low = (cast(converted(each, UINT), ULONG) for each in use.numbers(2))
+    return bit_cast(arithmetic.binary("|", arithmetic.binary("<<", high, integer(32)), low), DOUBLE)
+
+
 def _converted(source: Scalar, target: Scalar, use: Call) -> Value:
     return cast(converted(use.numbers(1)[0], source), target)
 
@@ -204,6 +213,9 @@ FUNCTIONS: dict[str, Translator] = {
     "__fma_rn": partial(_real, "fma", 3, DOUBLE),
     "__sincosf": partial(_sincos, FLOAT),
     "__double2float_rn": partial(_converted, DOUBLE, FLOAT),
+    "__double2hiint": partial(_half_of_double, 32),
+    "__double2loint": partial(_half_of_double, 0),
+    "__hiloint2double": _double_of_halves,
     "__mul24": partial(_product_of_24_bits, INT),
     "__umul24": partial(_product_of_24_bits, UINT),
     "__ldg": _load,

@@ -86,7 +86,7 @@ def _unambiguous(words: list[str]) -> list[str]:
 def _holds_a_value(words: list[str], index: int) -> bool:
     """Whether a `(` that no known type follows groups an expression. It may instead open arguments or a cast."""
     before = words[index - 1]
-    if before.isidentifier() and before not in ("return", "case", "else", "do"):
+    if before.endswith('"') or (before.isidentifier() and before not in ("return", "case", "else", "do")):
         return False
     if before == ">>>" or (before == ">" and (_CASTS | _TEMPLATES) & {*words[max(index - 8, 0) : index]}):
         return False

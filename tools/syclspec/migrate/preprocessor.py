@@ -28,6 +28,14 @@ _PREDEFINED = """
 #define and &&
 #define or ||
 #define not !
+#define not_eq !=
+#define bitand &
+#define bitor |
+#define xor ^
+#define compl ~
+#define and_eq &=
+#define or_eq |=
+#define xor_eq ^=
 """
 _OPERATORS = {*"()+-*/%&|^~!<>?:", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "sizeof"}
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from syclspec.migrate.arithmetic import infix
-from syclspec.migrate.c_types import UINT
+from syclspec.migrate.c_types import DIM3, UINT
 from syclspec.migrate.context import Context
 from syclspec.migrate.syntax import bare, field, quoted, split_name, text, unsupported
 from syclspec.migrate.values import Binding, Bounds, Value
@@ -37,11 +37,24 @@ def _recognised(cx: Context, node: Node) -> tuple[str, str] | None:
     node = bare(node)
     if node.type != "field_expression" or not cx.in_function:
         return None
-    owner, axis = bare(field(node, "argument")), text(field(node, "field"))
-    name = text(owner)
-    if owner.type == "call_expression" and (method := field(owner, "function")).type == "field_expression":
-        name = _BLOCK_METHODS.get(split_name(field(method, "field"))[1], "")
-    return (name, axis) if name in INDEX_VARIABLES and name not in cx.symbols and axis in _DIMENSIONS else None
+    name, axis = _variable(cx, bare(field(node, "argument"))), text(field(node, "field"))
+    return (name, axis) if name and axis in _DIMENSIONS else None
+
+
+def _variable(cx: Context, node: Node) -> str | None:
+    name = text(node)
+    if node.type == "call_expression" and (method := field(node, "function")).type == "field_expression":
+        return _BLOCK_METHODS.get(split_name(field(method, "field"))[1])
+    if name not in cx.symbols:
+        return name if name in INDEX_VARIABLES else None
+    symbol = cx.symbols[name]
+    return symbol.code if isinstance(symbol, Value) and symbol.type == DIM3 else None
+
+
+def copied(cx: Context, initializer: Node | None) -> Value | None:
+    """`dim3 t = threadIdx` gives another name for the same thing."""
+    name = _variable(cx, bare(initializer)) if initializer else None
+    return Value(name, DIM3) if name else None
 
 
 def index_variable(cx: Context, node: Node) -> Value:

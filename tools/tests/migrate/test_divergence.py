@@ -51,6 +51,16 @@ CASES = {
         "__shared__ int s[64]; s[t] = t; __syncthreads(); if (t < 32) fold(s, t); if (t == 0) *out = s[0];",
         [sum(THREADS)] + [0] * 63,
     ),
+    "shuffles and votes without a mask": (
+        "",
+        "if (t % 32 < 2) out[t] = __shfl_xor(t, 1) + 100 * __ballot(1) + 1000 * __all(t % 32 < 2);",
+        [(t ^ 1) + 1300 if t % 32 < 2 else 0 for t in THREADS],
+    ),
+    "a tile's place, in a call": (
+        "__device__ int place(cg::thread_block_tile<4> g) { return g.meta_group_rank() + 100 * g.meta_group_size(); }",
+        TILE + "out[t] = place(tile) + cg::group_size(tile);",
+        [t // 4 + 1604 for t in THREADS],
+    ),
     "a call from some tiles": (
         "__device__ int total(cg::thread_block_tile<4> g, const int *from, int &calls) {"
         "calls++; if (*from == 4) return -1; return cg::reduce(g, from[g.thread_rank()], cg::plus<int>()); }",

@@ -170,6 +170,27 @@ CASES = {
         [3, 2],
     ),
     "mask of the lower lanes": ("", "int lane = 31 - out[0]; out[0] = (1 << lane) - 1;", [2**31 - 1]),
+    "casts to references": (
+        "",
+        "float f = 1; out[0] = reinterpret_cast<int &>(f) >> 23; out[1] = (unsigned &)f >> 23;out[2] = (const int &)f;",
+        [127, 127, 1],
+    ),
+    "halves of a double": (
+        "",
+        "double d = __hiloint2double(-5, -7); out[0] = __double2hiint(d); out[1] = __double2loint(d);"
+        "out[2] = __double2hiint(1.0) >> 20;",
+        [-5, -7, 1023],
+    ),
+    "other spellings": (
+        "",
+        "unsigned const a = 6; int b = a bitand 3; b or_eq 8; out[0] = b xor 1; out[1] = compl b not_eq 0 and not 0;",
+        [11, 1],
+    ),
+    "copies of the index variables": (
+        "",
+        "const dim3 b = blockDim; auto g = cg::this_thread_block().group_index(); uint3 c = b; *out = c.y + g.x;",
+        [1],
+    ),
     "block votes": ("", "out[0] = __syncthreads_count(5); out[1] = __syncthreads_or(0); __threadfence();", [1, 0]),
 }
 
