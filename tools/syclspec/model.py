@@ -5,10 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple
 
 
-@dataclass(frozen=True, slots=True, order=True)
-class Position:
+# These two are tuples, which are quicker to make, hash and compare, since every line of every file has one of each.
+class Position(NamedTuple):
     """A line of a source file, counted from 1. Included text has the included file's path."""
 
     path: Path
@@ -18,8 +19,7 @@ class Position:
         return f"{self.path}:{self.line}"
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
+class Line(NamedTuple):
     position: Position
     text: str
 

@@ -56,15 +56,14 @@ class Namespace:
 class Declaration:
     """`position` is the line of the name. `path` is the qualified name, as far as the document shows it.
 
-    `signature` is the declaration without its body, evenly spaced. `interface` is that without the names of the
-    parameters, so it changes only when callers could tell.
+    `written` is the declaration without its body, and `unnamed` is that without the names of the parameters.
     """
 
     position: Position
     path: tuple[str, ...]
     kind: Kind
-    signature: str
-    interface: str
+    written: str
+    unnamed: str
     is_member: bool = False
     is_specialization: bool = False
     namespace: Namespace | None = None
@@ -72,6 +71,15 @@ class Declaration:
     @property
     def name(self) -> str:
         return self.path[-1]
+
+    @property
+    def signature(self) -> str:
+        return _evenly_spaced(self.written)
+
+    @property
+    def interface(self) -> str:
+        """As `signature`, but it changes only when callers could tell."""
+        return _evenly_spaced(self.unnamed)
 
     @property
     def qualified_name(self) -> str:
@@ -163,13 +171,12 @@ class Collector:
         for parameter in _parameter_names(parameters):
             unnamed.append(written[position : self.parsed.span(parameter).start])
             position = self.parsed.span(parameter).stop
-        signature = _evenly_spaced(written[span])
         declaration = Declaration(
             self._position(name.start_byte),
             (*scope.path, *path) if path[0] != "sycl" else path,
             kind,
-            signature,
-            _evenly_spaced(" ".join((*unnamed, written[position : span.stop]))) if unnamed else signature,
+            written[span],
+            " ".join((*unnamed, written[position : span.stop])),
             is_member=scope.is_class,
             is_specialization=is_specialization or scope.is_specialization,
             namespace=scope.namespace,

@@ -25,11 +25,15 @@ def lint(paths: Iterable[Path], root: Path | None = None) -> list[Finding]:
     findings: list[Finding] = []
     for its_root, named in documents.items():
         findings += check_project(Project(its_root, named), whole=its_root in whole)
-    return sorted(set(findings))
+    return _in_order(findings)
 
 
 def lint_documents(documents: Iterable[Document], root: Path) -> list[Finding]:
     """As `lint`, for documents that are already read."""
     documents = list(documents)
     paths = [document.path for document in documents]
-    return sorted(set(check_project(Project(root.resolve(), paths, documents), whole=True)))
+    return _in_order(check_project(Project(root.resolve(), paths, documents), whole=True))
+
+
+def _in_order(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(set(findings), key=lambda each: (each.path.parts, each.line, each.rule, each.message))

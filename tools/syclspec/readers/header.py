@@ -14,6 +14,7 @@ _MACRO = re.compile(r"(?<![\w/])SYCL_[A-Z0-9]+_\w+")
 _MISSPELT_MACRO = re.compile(r"(?<=macro\s`)\w+_\w+(?=`)")
 _MACRO_HEADING = re.compile(r"feature[- ]test", re.IGNORECASE)
 _MACRO_INTRODUCTION = re.compile(r"\bpre-?defin|\bfeature[- ]test\s+macro", re.IGNORECASE)
+_STATUS_NAMES = frozenset(Status)
 _STATUSES = "|".join(Status)
 _STATUS_WORDINGS = (
     re.compile(r"^this extension is (no longer) (?:implemented|supported)"),
@@ -61,15 +62,15 @@ def stated_status(document: Document) -> Mention | None:
         text = paragraph.text.lower()
         if match := next(filter(None, (wording.search(text) for wording in _STATUS_WORDINGS)), None):
             return Mention(
-                paragraph.position_at(match.start(1)), match[1] if match[1] in tuple(Status) else Status.REMOVED
+                paragraph.position_at(match.start(1)), match[1] if match[1] in _STATUS_NAMES else Status.REMOVED
             )
     return None
 
 
 def folder_status(path: Path, root: Path) -> Status | None:
     """The status that the nearest folder is named for, as in Intel's tree."""
-    folders = (folder.name for folder in path.parents if folder.is_relative_to(root))
-    return next((Status(name) for name in folders if name in tuple(Status)), None)
+    folders = path.parent.parts[len(root.parts) - 1 :] if path.is_relative_to(root) else ()
+    return next((Status(name) for name in reversed(folders) if name in _STATUS_NAMES), None)
 
 
 def dependency_mentions(document: Document) -> Iterator[Mention]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from docutils import nodes
@@ -41,7 +41,7 @@ class Call:
                 key = match[1].lower()
                 options[key] = Line(line.position, line.text[match.end() :])
             else:
-                options[key] = replace(options[key], text=f"{options[key].text}\n{line.text.strip()}".lstrip())
+                options[key] = options[key]._replace(text=f"{options[key].text}\n{line.text.strip()}".lstrip())
         return cls(name, position, block[:first_option], options, without_blank_ends(block[blank:]), state)
 
     @property

@@ -6,7 +6,6 @@ They use neither of docutils' global registries, so reading gives the same resul
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from docutils import nodes
@@ -93,7 +92,7 @@ class Recorder(State):  # type: ignore[misc]
         result = super().field(match)
         match blocks[start : start + 2]:
             case [Paragraph((name,)), Paragraph((first, *rest))]:
-                blocks[start : start + 2] = [Paragraph((replace(first, text=f"{name.text}: {first.text}"), *rest))]
+                blocks[start : start + 2] = [Paragraph((first._replace(text=f"{name.text}: {first.text}"), *rest))]
         return result
 
     def literal_block(self) -> list[nodes.Element]:
@@ -127,7 +126,7 @@ class Recorder(State):  # type: ignore[misc]
             if isinstance(node, nodes.comment):
                 if (slip := _ONE_COLON.match(match.string)) and is_directive(slip[1]):
                     self.builder.report(position, "bad-markup", f"this is a comment; the directive is `{slip[1]}::`")
-                start = position if match.string[match.end() :] else replace(position, line=position.line + 1)
+                start = position if match.string[match.end() :] else Position(position.path, position.line + 1)
                 self.builder.comments.append(Comment(_lines_from(start, node.astext())))
             elif isinstance(node, nodes.target) and "refuri" not in node and "refname" not in node:
                 self.builder.anchors.extend(Anchor(position, name) for name in (*node["names"], *node["dupnames"]))
@@ -154,7 +153,7 @@ class Recorder(State):  # type: ignore[misc]
 
 
 def _lines_from(start: Position, text: str) -> tuple[Line, ...]:
-    return tuple(Line(replace(start, line=start.line + i), line) for i, line in enumerate(text.split("\n")))
+    return tuple(Line(start._replace(line=start.line + i), line) for i, line in enumerate(text.split("\n")))
 
 
 # A state machine finds its states by the names of their classes.
