@@ -58,7 +58,8 @@ def test_nothing_is_a_valid_size(q):
 
 
 def test_an_aligned_allocation(q):
-    assert np.asarray(sycl.aligned_alloc_shared(np.int32, 16, 4, q)).ctypes.data % 16 == 0
+    for alignment in 16, 256, 256, 256:
+        assert np.asarray(sycl.aligned_alloc_shared(np.int32, alignment, 4, q)).ctypes.data % alignment == 0
     assert sycl.aligned_alloc_shared(np.int32, 24, 4, q) is None
 
 

@@ -14,7 +14,7 @@ from syclref.api.platforms import context, device
 from syclref.api.properties import split_properties
 from syclref.api.queues import queue
 from syclref.api.tracebacks import ill_formed, public
-from syclref.devices.base import Allocation, AllocationKind
+from syclref.devices.base import ALIGNMENT, Allocation, AllocationKind
 from syclref.errors import Fault, errc, exception
 from syclref.intrinsics import on_device
 from syclref.ir.types import DType
@@ -128,9 +128,7 @@ def _malloc(kind: str, arguments: tuple[Any, ...]) -> usm_array:
 def _aligned_alloc(kind: str, arguments: tuple[Any, ...]) -> usm_array | None:
     """SYCL's answer to an alignment that the implementation does not support is a null pointer."""
     dtype, (alignment, size), owner = _split(arguments, "an alignment", "a count")
-    array = _allocate(kind, dtype, size, owner)
-    is_power_of_two = alignment >= 1 and not alignment & (alignment - 1)
-    return array if is_power_of_two and array.storage.address % alignment == 0 else None
+    return _allocate(kind, dtype, size, owner) if alignment >= 1 and ALIGNMENT % alignment == 0 else None
 
 
 @public

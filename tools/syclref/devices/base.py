@@ -16,6 +16,9 @@ from syclref.ir.types import DType, Storage, address_space
 from syclref.sites import Site
 
 
+ALIGNMENT = 256  # of every allocation, in bytes. It is what the CUDA driver promises.
+
+
 class Traits(NamedTuple):
     hardware: str
     vendor: str
@@ -49,7 +52,7 @@ class AllocationKind(StrEnum):
 
 
 class Allocation(Storage):
-    """Global memory. Its bytes last as long as this object or any view of them, whether or not it was freed."""
+    """Global memory. Bytes that the host can reach last as long as this object or any view of them, freed or not."""
 
     def __init__(self, dtype: DType, shape: tuple[int, ...], kind: AllocationKind, site: Site) -> None:
         super().__init__(address_space.global_space, dtype, shape)

@@ -11,7 +11,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-_ALIGNMENT = 128
+from syclref.devices.base import ALIGNMENT
+
 _MAPPED_FROM = 1 << 20
 
 
@@ -35,8 +36,8 @@ def zeros(nbytes: int) -> NDArray[np.uint8]:
             return np.ndarray(nbytes, np.uint8, mmap.mmap(-1, nbytes, flags=mmap.MAP_PRIVATE))
         except OSError as error:
             raise MemoryError(error.strerror) from None
-    padded = np.zeros(nbytes + _ALIGNMENT, np.uint8)
-    start = -address_of(padded) % _ALIGNMENT
+    padded = np.zeros(nbytes + ALIGNMENT, np.uint8)
+    start = -address_of(padded) % ALIGNMENT
     return padded[start : start + nbytes]
 
 

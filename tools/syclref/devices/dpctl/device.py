@@ -12,9 +12,16 @@ import dpctl
 import dpctl.memory
 import numpy as np
 
-from syclref.devices.base import Allocation, AllocationKind, Executable, Span, Traits
+from syclref.devices.base import ALIGNMENT, Allocation, AllocationKind, Executable, Span, Traits
 from syclref.devices.dpctl.executable import DpctlExecutable
-from syclref.devices.offload.device import Bytes, OffloadDevice, describe_array, foreign_interface, length
+from syclref.devices.offload.device import (
+    Bytes,
+    OffloadAllocation,
+    OffloadDevice,
+    describe_array,
+    foreign_interface,
+    length,
+)
 from syclref.errors import errc, exception
 from syclref.ir.nodes import Kernel
 from syclref.ir.types import DType
@@ -35,11 +42,11 @@ _ASPECTS = (
 )
 
 
-class UsmAllocation(Allocation):
+class UsmAllocation(OffloadAllocation):
     def __init__(self, device: DpctlDevice, memory: Any, dtype: DType, shape: tuple[int, ...], site: Site) -> None:
         super().__init__(dtype, shape, AllocationKind(memory.get_usm_type()), site)
         self.device = device
-        self.memory = memory
+        self.memory, self._sycl_queue = memory, memory.sycl_queue
         self.address = memory.__sycl_usm_array_interface__["data"][0]
         if self.kind is not AllocationKind.device:
             self.host_bytes = np.frombuffer(memory, np.uint8, self.nbytes)
@@ -47,12 +54,12 @@ class UsmAllocation(Allocation):
     def export(self, protocol: str, shape: tuple[int, ...], dtype: DType) -> Any:
         """dpnp copies what has only the common protocol. It shares an array that has its own, on the same queue."""
         if protocol == "sycl_queue":
-            return self.memory.sycl_queue
-        dpnp = sys.modules.get("dpnp") if protocol == "__usm_ndarray__" else None
+            return self._sycl_queue
+        dpnp = sys.modules.get("dpnp") if protocol == "__usm_ndarray__" and self.freed_at is None else None
         if protocol != _PROTOCOL and dpnp is None:
             return super().export(protocol, shape, dtype)
         self.device.drain()
-        self.device.shares_memory = True
+        self.device.shares_memory = self.is_exported = True
         if dpnp:
             return dpnp.tensor.usm_ndarray(shape, dtype, buffer=self.memory)
         return self._interface(0, shape, dtype)
@@ -106,7 +113,9 @@ class DpctlDevice(OffloadDevice):
         if f"usm_{kind}_allocations" not in self.traits.aspects:
             raise exception(errc.feature_not_supported, f"{site}: {self.name} has no {kind} USM")
         try:
-            memory = _MEMORY_TYPES[kind](max(prod(shape) * dtype.itemsize, 1), queue=self.sycl_queue)
+            memory = _MEMORY_TYPES[kind](
+                max(prod(shape) * dtype.itemsize, 1), alignment=ALIGNMENT, queue=self.sycl_queue
+            )
         except dpctl.memory.USMAllocationError:
             return None
         return UsmAllocation(self, memory, dtype, shape, site)
