@@ -47,10 +47,12 @@ class _Spread:
             ),
         }
         changes = [(root_name(each.named_children[0]), each) for each in nodes if each.type in _CHANGES]
-        while found := {
-            name for name, node in changes if name not in self._names and (self._varies(node) or self._is_guarded(node))
-        }:
-            self._names |= found
+        count = 0
+        while count < len(self._names):
+            count = len(self._names)
+            for name, node in changes:
+                if name not in self._names and (self._varies(node) or self._is_guarded(node)):
+                    self._names.add(name)
         self._exits = [each for each in nodes if each.type == "return_statement" and self._is_guarded(each)]
 
     def _is_opaque(self, cx: Context, name: str, node: Node) -> bool:

@@ -106,6 +106,8 @@ class _Reader:
 
     def _obey(self, directive: Token, rest: list[Token]) -> None:
         spelled = "".join(" " * token.spaced + token.text for token in rest if token.text.isprintable()).strip()
+        if directive.text == "define" and rest and self._repeats_constant(rest[0], rest[1:]):
+            return
         if directive.text in ("define", "undef") and rest:
             self.flush()
             self._macros.defined.pop(rest[0].text, None)
@@ -119,6 +121,11 @@ class _Reader:
             raise Refusal(directive.line, f"#error {spelled}")
         elif directive.text not in ("pragma", "warning", "line"):
             raise Refusal(directive.line, f"the directive `#{directive.text}` is not supported")
+
+    def _repeats_constant(self, name: Token, body: list[Token]) -> bool:
+        """C allows the same definition any number of times."""
+        words = [token.text for token in body]
+        return name.text in self._constants and words == [token.text for token in self._macros.defined[name.text].body]
 
     def _keep_if_constant(self, name: Token) -> None:
         macro = self._macros.defined[name.text]

@@ -107,6 +107,7 @@ CASES = {
         "*out = 10 * f() + N;",
         [12],
     ),
+    "repeated macro": ("#define N 3\n__device__ int f() { return N; }\n#define N 3\n", "*out = f() + N;", [6]),
     "constants": (
         "constexpr int N = 7 / -2; const float H = 1.0f / N; constexpr int sq(int x) { return x * x; }\n"
         "#define BIG 0xFFFFFFFFFFFFFFFFull\nconstexpr int M = N < 0 ? -N : N;",
