@@ -164,3 +164,22 @@ def test_a_reduction_by_minimum_or_maximum_and_the_math_functions(evaluate):
         return simd(np.int32, 2, extremes), esimd.abs(v) * 2, esimd.rndd(v), esimd.rndu(v), esimd.rnde(v), esimd.rndz(v)
 
     assert evaluate(body) == [[-1, 2], [3, 5], [-2, 2], [-1, 3], [-2, 2], [-1, 2]]
+
+
+@covers("gather", "alignment")
+def test_one_element_a_lane_and_an_alignment_by_name(evaluate):
+    def body(data):
+        gathered = esimd.gather(np.uint8, 2, 1, data, simd(np.uint32, 2, 3, 2))
+        return gathered, esimd.block_load(np.uint8, 2, data, 1, alignment=1)
+
+    assert evaluate(body, np.arange(8, dtype=np.uint8)) == [[3, 5], [1, 2]]
+
+
+@covers("slm")
+def test_slm_need_not_be_whole_words(evaluate):
+    def body(data):
+        esimd.slm_init(6)
+        esimd.slm_scalar_store(np.uint8, 5, 9)
+        return (simd(np.uint8, 1, esimd.slm_scalar_load(np.uint8, 5)),)
+
+    assert evaluate(body) == [[9]]

@@ -50,6 +50,8 @@ def in_slm(body):
     other_reduction=("reductions", "sycl.plus", lambda _: esimd.reduce(simd(int, 4, 1), sycl.bit_or)),
     store_of_a_scalar=("block", "a simd is needed", lambda data: esimd.block_store(data, 0, 1)),
     real_offsets=("gather", "are integers", lambda data: esimd.gather(data, simd(np.float32, 2, 0))),
+    wide_lanes=("gather", "several elements", lambda data: esimd.gather(np.int32, 4, 2, data, offsets(0, 8))),
+    wrong_count=("gather", "N is 3", lambda data: esimd.gather(np.int32, 3, data, offsets(0, 8))),
     too_few_values=("scatter", "2 offsets for 1", lambda data: esimd.scatter(data, offsets(0, 4), offsets(1))),
     odd_alignment=("alignment", "power of two", lambda data: simd(np.int32, 2, data, esimd.alignment(12))),
     small_alignment=("alignment", "power of two", lambda data: simd(np.int32, 2, data, esimd.alignment(2))),
@@ -119,6 +121,7 @@ def test_a_store_through_a_read_only_accessor_is_a_fault(q, fault_of):
     element=("alignment", "not aligned to 4", lambda data: esimd.gather(data, offsets(0, 6))),
     declared=("alignment", "byte 4 of", lambda data: simd(np.int32, 4, data + 1, esimd.alignment(16))),
     declared_block=("alignment", "to 16", lambda data: esimd.block_load(np.int32, 4, data, 4, esimd.alignment(16))),
+    past_slm=("slm", "out of bounds", in_slm(lambda: esimd.slm_block_store(64, offsets(1)))),
     local_load=("alignment", "not aligned to 16", in_slm(lambda: esimd.slm_block_load(np.int32, 1, 8))),
     local_store=("alignment", "not aligned to 16", in_slm(lambda: esimd.slm_block_store(8, offsets(1)))),
     wide_store=(
