@@ -79,30 +79,35 @@ class Extension:
         """
         if not (match := re.fullmatch(r"sycl_(khr|ext_[a-z0-9]+)_\w+", name)):
             raise ill_formed(f"an extension is named sycl_ext_<vendor>_<feature> or sycl_khr_<feature>, not {name!r}")
+        _expect(version is None or type(version) is int, "a whole number or None as the version", version)
         for retract in reversed(_retractions.pop(name, [])):
             retract()
             programs.forget_all()
         self.name, self.url = name, url or _spec_beside(calling_site().file, name)
-        self.namespace = match[1].replace("_", ".") if namespace is None else namespace
+        self.namespace = match[1].replace("_", ".") if namespace is None else _dotted(namespace)
         self._retractions = _retractions[name] = []
         catalog.declared[name] = version
         if version is not None:
             self._put(namespaces.find(""), name.upper(), version)
 
     def _put(self, owner: Any, name: str, value: object) -> None:
+        _expect(name.isidentifier(), "an identifier as the name", name)
         if namespaces.defines(owner, name):
-            raise ill_formed(f"{self.name} cannot add '{name}' to {owner.__name__}, which already has it")
+            place = owner.__name__.replace(namespaces.ROOT, "sycl", 1)
+            raise ill_formed(f"{self.name} cannot add '{name}' to {place}, which already has it")
         setattr(owner, name, value)
         self._retractions.append(lambda: delattr(owner, name))
 
     def _namespace(self, inner: str) -> Any:
         """A path that starts with `sycl` is absolute."""
-        root, _, rest = inner.partition(".")
-        return namespaces.find(rest if root == "sycl" else f"{self.namespace}.{inner}".strip("."))
+        is_absolute = re.match(r"(::)?sycl\b", inner)
+        return namespaces.find(_dotted(inner) if is_absolute else f"{self.namespace}.{_dotted(inner)}".strip("."))
 
     @public
     def add(self, *named: Any, namespace: str = "", **values: Any) -> None:
         """Put functions and classes, under their own names, and other values into the extension's namespace."""
+        for each in named:
+            _expect(hasattr(each, "__name__"), "a function, a class or name=value", each)
         for name, value in (*((each.__name__, each) for each in named), *values.items()):
             self._put(self._namespace(namespace), name, value)
 
@@ -110,6 +115,7 @@ class Extension:
     def function(self, added: Added, /) -> Added: ...
     @overload
     def function(self, /, *, namespace: str) -> Callable[[Added], Added]: ...
+    @public
     def function(self, added: Any = None, /, *, namespace: str = "") -> Any:
         """`add` as a decorator, for a function or a class."""
         if added is None:
@@ -117,8 +123,12 @@ class Extension:
         self.add(added, namespace=namespace)
         return added
 
+    @public
     def member(self, *classes: Any) -> Callable[[Added], Added]:
         """Add the decorated function, or each member of the decorated class, to core classes."""
+        owners = [getattr(each, "template", each) for each in classes]
+        for owner in owners or [None]:
+            _expect(isinstance(owner, type), "the class to add to, as in @extension.member(sycl.queue)", owner)
 
         @public
         def decorate(added: Any) -> Any:
@@ -126,24 +136,25 @@ class Extension:
                 members = {name: each for name, each in vars(added).items() if name not in _CLASS_MACHINERY}
             else:
                 members = {getattr(added, "fget", added).__name__: added}
-            for owner in classes:
+            for owner in owners:
                 for name, each in members.items():
-                    self._put(getattr(owner, "template", owner), name, each)
+                    self._put(owner, name, each)
             return added
 
         return decorate
 
+    @public
     def descriptor(self, subject: type, *, namespace: str | None = None) -> Callable[[Callable[..., Any]], Descriptor]:
         """Make the decorated function the answer to a descriptor, such as one for `sycl.info.device`.
 
         It is given the object that is asked (for `kernel_device_specific`, the kernel and the device), and then any
         template arguments. The descriptor goes into `info.<subject>` of the extension's namespace.
         """
+        is_info = isinstance(subject, catalog.Scope) and getattr(info, subject.__name__, None) is subject
+        _expect(is_info, "a class of sycl.info, as in @extension.descriptor(sycl.info.device)", subject)
 
         @public
         def decorate(answer: Callable[..., Any]) -> Descriptor:
-            if not isinstance(subject, catalog.Scope) or getattr(info, subject.__name__, None) is not subject:
-                raise ill_formed(f"expected a class of sycl.info, such as sycl.info.device, not {subject!r}")
             made = Descriptor(answer, subject.__name__, answer.__name__)
             self._put(self._namespace(namespace or f"info.{subject.__name__}"), made.name, made)
             return made
@@ -153,6 +164,8 @@ class Extension:
     @public
     def aspect(self, name: str, test: Callable[[Any], bool] = lambda device: True) -> aspects.aspect:
         """Add `sycl.aspect.<name>`, which a device has if it passes the test."""
+        _expect(isinstance(name, str), 'a name, as in extension.aspect("ext_acme_turbo", test)', name)
+        _expect(callable(test), "a function that says whether a device has the aspect", test)
         self._put(aspects.aspect, name, made := aspects.aspect(name))
         aspects.extension_tests[name] = test
         self._retractions.append(lambda: aspects.extension_tests.pop(name))
@@ -161,13 +174,17 @@ class Extension:
     @public
     def kernel_attribute(self, name: str, **demands: Any) -> KernelAttributes:
         """Add a decorator for kernels, which find its name in `launch().attributes`. See KernelAttributes."""
-        needs = frozenset(map(aspects.as_aspect, demands.pop("needs", ())))
+        _expect(isinstance(name, str), 'a name, as in extension.kernel_attribute("turbo")', name)
+        needed = demands.pop("needs", ())
+        needs = frozenset(map(aspects.as_aspect, [needed] if isinstance(needed, str) else needed))
         made = KernelAttributes(names=frozenset({name, *demands.pop("names", ())}), needs=needs, **demands)
         self._put(self._namespace(""), name, made)
         return made
 
+    @public
     def inspector(self, attribute: str) -> Callable[[Added], Added]:
         """Show the decorated function the IR and the captured values of each kernel that has the attribute."""
+        _expect(isinstance(attribute, str), 'an attribute\'s name, as in @extension.inspector("turbo")', attribute)
 
         def decorate(inspect: Any) -> Any:
             INSPECTORS[attribute] = inspect
@@ -198,6 +215,17 @@ class Extension:
     def require_uniform(self, group: Any, value: Any, requirement: str, message: str) -> None:
         """A `non_uniform_argument` fault unless the whole group passes the same scalar."""
         require_uniform(group.fence_scope, value, _cited(message, self.name, requirement, self.url))
+
+
+def _expect(holds: bool, wanted: str, given: object) -> None:
+    """Unchecked, a decorator that lacks its arguments would add nothing, and say nothing."""
+    if not holds:
+        raise ill_formed(f"expected {wanted}, not {getattr(given, '__name__', given)!r}")
+
+
+def _dotted(namespace: str) -> str:
+    """The path below `sycl` of a namespace that is written as in Python or as in C++."""
+    return re.sub(r"^\.?sycl\b\.?", "", namespace.replace("::", "."))
 
 
 def _spec_beside(prototype: str, name: str) -> str:

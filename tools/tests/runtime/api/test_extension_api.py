@@ -198,6 +198,34 @@ def test_nothing_of_the_core_can_be_replaced(extension):
         Extension("acme_trial")
 
 
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda extension: extension.member(len), r"@extension.member\(sycl.queue\), not 'len'"),
+        (lambda extension: extension.member(), "the class to add to"),
+        (lambda extension: extension.member(sycl.queue()), "the class to add to"),
+        (lambda extension: extension.descriptor(len), "a class of sycl.info"),
+        (lambda extension: extension.inspector(len), "an attribute's name"),
+        (lambda extension: extension.kernel_attribute(len), "a name"),
+        (lambda extension: extension.aspect(len), "a name"),
+        (lambda extension: extension.aspect("ext_acme_turbo", False), "whether a device has the aspect"),
+        (lambda extension: extension.aspect("ext acme"), "an identifier"),
+        (lambda extension: extension.function("inner"), "name=value, not 'inner'"),
+        (lambda extension: extension.add(lambda: 1), "an identifier"),
+        (lambda extension: Extension(NAME, version="1"), "a whole number"),
+    ],
+)
+def test_a_mistaken_declaration_is_refused_at_once(extension, mistake, message):
+    with pytest.raises(sycl.compile_error, match=message):
+        mistake(extension)
+
+
+@pytest.mark.parametrize("namespace", ["ext.acme.trial", "sycl.ext.acme.trial", "::sycl::ext::acme::trial"])
+def test_a_namespace_is_written_as_in_python_or_in_cxx(extension, namespace):
+    Extension(NAME, namespace=namespace).add(answer=42, namespace="a::b")
+    assert sycl.ext.acme.trial.a.b.answer == 42
+
+
 def test_built_in_extensions_load_when_they_are_named(script):
     done = script("""
         import sys
