@@ -28,6 +28,7 @@ TRIPLE = "nvptx64-nvidia-cuda"
 COMPUTE_CAPABILITY = (7, 5)
 WARP_SIZE = 32
 
+_VERSION = "+ptx81"  # The first in which a kernel's parameters may pass 4 KiB.
 _WHOLE_WARP = "i32 -1"  # Lanes that a short warp lacks count as exited, and nothing waits for those.
 _REGISTERS = {Query.local_id: "tid", Query.local_range: "ntid", Query.group_id: "ctaid", Query.group_range: "nctaid"}
 _SCOPES = {memory_scope.system: "sys", memory_scope.device: "gpu"}
@@ -51,7 +52,7 @@ def target_machine(opt: int) -> llvm.TargetMachine:
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     cpu = "sm_{}{}".format(*COMPUTE_CAPABILITY)
-    return llvm.Target.from_triple(TRIPLE).create_target_machine(cpu, "+ptx70", opt, codemodel="default")
+    return llvm.Target.from_triple(TRIPLE).create_target_machine(cpu, _VERSION, opt, codemodel="default")
 
 
 class PtxEmitter(OffloadEmitter):

@@ -14,7 +14,14 @@ from cuda.bindings import driver
 from syclref.codegen.ptx import COMPUTE_CAPABILITY, WARP_SIZE
 from syclref.devices.base import Allocation, AllocationKind, Executable, Span, Traits
 from syclref.devices.cuda.executable import CudaExecutable
-from syclref.devices.offload.device import Bytes, OffloadDevice, describe_array, foreign_interface, length
+from syclref.devices.offload.device import (
+    Bytes,
+    OffloadAllocation,
+    OffloadDevice,
+    describe_array,
+    foreign_interface,
+    length,
+)
 from syclref.errors import DeviceUnavailable, errc, exception
 from syclref.ir.nodes import Kernel
 from syclref.ir.types import DType
@@ -28,14 +35,14 @@ _ASPECTS = frozenset(
 )
 
 
-class CudaAllocation(Allocation):
+class CudaAllocation(OffloadAllocation):
     device: CudaDevice
-    keeper: object  # The bytes last as long as this does.
 
     def export(self, protocol: str, shape: tuple[int, ...], dtype: DType) -> Any:
         if protocol != _PROTOCOL:
             return super().export(protocol, shape, dtype)
         self.device.drain()
+        self.is_exported = True
         address, read_only = self.address if prod(shape) else 0, False
         return {**describe_array(shape, dtype), "data": (address, read_only), "version": 3, "stream": None}
 
@@ -81,9 +88,14 @@ class CudaDevice(OffloadDevice):
         return int(driver.cuDeviceGetAttribute(attribute, self._handle)[1])
 
     def attempt(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        """The driver's status and results. The context is each thread's own setting, which other libraries change."""
+        """The driver's status and results. A thread's context is also what tells CuPy and PyTorch which GPU to use."""
+        earlier = driver.cuCtxGetCurrent()[1]
         driver.cuCtxSetCurrent(self._context)
-        return function(*arguments)
+        try:
+            return function(*arguments)
+        finally:
+            if earlier is not None and int(earlier):
+                driver.cuCtxSetCurrent(earlier)
 
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         outcome = self.attempt(function, *arguments)
@@ -116,11 +128,12 @@ class CudaDevice(OffloadDevice):
             raise self.failure(status)
         allocation.device, allocation.address = self, int(address)
         if kind is AllocationKind.device:
-            self.release_with(allocation, driver.cuMemFree, address)
+            allocation.memory = ctypes.c_void_p(allocation.address)
+            self.release_with(allocation.memory, driver.cuMemFree, address)
         else:
-            keeper = allocation.keeper = (ctypes.c_uint8 * size).from_address(allocation.address)
-            allocation.host_bytes = np.frombuffer(memoryview(keeper), np.uint8, allocation.nbytes)
-            self.release_with(keeper, driver.cuMemFreeHost, address)
+            allocation.memory = (ctypes.c_uint8 * size).from_address(allocation.address)
+            allocation.host_bytes = np.frombuffer(memoryview(allocation.memory), np.uint8, allocation.nbytes)
+            self.release_with(allocation.memory, driver.cuMemFreeHost, address)
         return allocation
 
     def release_with(self, owner: object, release: Callable[..., Any], resource: Any) -> None:
@@ -137,7 +150,7 @@ class CudaDevice(OffloadDevice):
             raise exception(errc.invalid, f"{site}: the array is on another GPU than this queue")
         self.call(driver.cuCtxSynchronize)  # Its library may be writing to it on a stream of its own.
         allocation = CudaAllocation(dtype, tuple(interface["shape"]), AllocationKind.device, site)
-        allocation.device, allocation.address, allocation.keeper = self, address, array
+        allocation.device, allocation.address, allocation.memory = self, address, array
         return allocation
 
     def start_copy(self, target: Bytes, source: Bytes) -> None:

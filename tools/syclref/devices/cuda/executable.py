@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 __tracebackhide__ = True
 
 _ADDRESS = attrgetter("address")
+_LOG_BYTES = 1024
 _RANGE_BLOCK = 256  # the work-items in a block of a launch that names no work-group size
 
 
@@ -39,12 +40,7 @@ class CudaExecutable(OffloadExecutable):
             size = device.traits.max_work_group_size
             return KernelTraits(size, WARP_SIZE, 0, size // WARP_SIZE, WARP_SIZE, self.static_local_bytes)
         program = PtxEmitter(variant, self.signature, small_launch, earlier and earlier.work_group_size).compile(opt=2)
-        status, module = device.attempt(driver.cuModuleLoadData, program.binary + b"\0")
-        if status == driver.CUresult.CUDA_ERROR_INVALID_PTX:
-            raise exception(errc.build, f"the driver of {device.name} cannot build {variant.name}")
-        if status:
-            raise device.failure(status)
-        device.release_with(self, driver.cuModuleUnload, module)
+        module = self._load_module(program.binary)
         self._function = device.call(driver.cuModuleGetFunction, module, program.entry.encode())
         self._settings = program.settings
         size, static = self._attribute("MAX_THREADS_PER_BLOCK"), self._attribute("SHARED_SIZE_BYTES")
@@ -55,6 +51,21 @@ class CudaExecutable(OffloadExecutable):
             device.call(driver.cuFuncSetAttribute, self._function, limit, min(room, device.traits.local_mem_size))
         private = self._attribute("LOCAL_SIZE_BYTES")
         return KernelTraits(size, min(size, WARP_SIZE), private, -(-size // WARP_SIZE), WARP_SIZE, static)
+
+    def _load_module(self, ptx: bytes) -> Any:
+        device, log = self.device, bytearray(_LOG_BYTES)
+        options = [
+            driver.CUjit_option.CU_JIT_ERROR_LOG_BUFFER,
+            driver.CUjit_option.CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
+        ]
+        status, module = device.attempt(driver.cuModuleLoadDataEx, ptx + b"\0", len(options), options, [log, len(log)])
+        if status == driver.CUresult.CUDA_ERROR_INVALID_PTX:
+            reason = log.partition(b"\0")[0].decode(errors="replace")
+            raise exception(errc.build, f"the driver of {device.name} cannot build '{self.kernel.name}':\n{reason}")
+        if status:
+            raise device.failure(status)
+        device.release_with(self, driver.cuModuleUnload, module)
+        return module
 
     def _attribute(self, name: str) -> int:
         attribute = getattr(driver.CUfunction_attribute, f"CU_FUNC_ATTRIBUTE_{name}")

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from syclref.devices.base import Allocation, AllocationKind, Command, Device, Span
-from syclref.devices.offload.messages import LOG_WORDS, Message, report
+from syclref.devices.offload.messages import LOG_CURSORS, LOG_WORDS, Message, report
 from syclref.errors import errc, exception
 from syclref.ir.types import U32, DType, is_scalar
 from syclref.sites import Site, calling_site
@@ -23,6 +23,11 @@ _MOST_PENDING_BYTES = 2**28
 _LARGEST_PATTERN = 2**20
 
 Bytes = Span | NDArray[np.uint8]
+
+
+class OffloadAllocation(Allocation):
+    memory: Any = None  # The bytes last as long as this object does.
+    is_exported = False
 
 
 class OffloadDevice(Device):
@@ -63,11 +68,15 @@ class OffloadDevice(Device):
         self.drain()
         if self._log and self._log_is_in_use:
             self._log_is_in_use = False
-            words, span = np.empty(LOG_WORDS, U32), Span(self._log, 0, self._log.nbytes)
-            self._copy(words.view(np.uint8), span)
-            if words[:2].any():
-                self._fill(span, b"\0")
+            if self._read_words(self._log, LOG_CURSORS).any():
+                words = self._read_words(self._log, LOG_WORDS)
+                self._fill(Span(self._log, 0, self._log.nbytes), b"\0")
                 report(words, list(self.messages))
+
+    def _read_words(self, source: Allocation, count: int) -> NDArray[np.uint32]:
+        words = np.empty(count, np.uint32)
+        self._copy(words.view(np.uint8), Span(source, 0, words.nbytes))
+        return words
 
     def log(self) -> Allocation:
         """For a kernel that is about to write to it."""
@@ -92,6 +101,13 @@ class OffloadDevice(Device):
                 errc.memory_allocation, f"{site}: {self.name} has no room for {nbytes} bytes of {kind} memory"
             )
         return allocation
+
+    def note_free(self, allocation: Allocation) -> None:
+        """A variable may long refer to freed memory. Give it back now, unless NumPy or another library can reach it."""
+        assert isinstance(allocation, OffloadAllocation)
+        if allocation.kind is AllocationKind.device and not allocation.is_exported:
+            self.drain()
+            allocation.memory = None
 
     def copy(self, command: Command, target: Bytes, source: Bytes) -> None:
         self._copy(target, source)

@@ -38,7 +38,8 @@ class _Region(NamedTuple):
     capacity: int
 
 
-_ASSERTIONS = _Region(0, 2, 1024)
+LOG_CURSORS = 2  # They come first, and are 0 while the log is empty.
+_ASSERTIONS = _Region(0, LOG_CURSORS, 1024)
 _PRINTS = _Region(1, _ASSERTIONS.start + _ASSERTIONS.capacity, 2**18)
 LOG_WORDS = _PRINTS.start + _PRINTS.capacity
 LOG = Memory("log", address_space.global_space, U32, slot=-1)  # It is passed after the captured values.

@@ -31,6 +31,7 @@ def test_dpctl_sees_our_array(on_dpctl):
     memory = as_usm_memory(array)
     memory.copy_from_host(np.arange(6, dtype=np.int32).view(np.uint8))
     doubled_by(on_dpctl, array)
+    sycl.free(array, on_dpctl)
     del array
     gc.collect()
     assert memory.copy_to_host().view(np.int32).tolist() == [0, 2, 4, 6, 8, 10]
@@ -85,6 +86,29 @@ def test_cupy_shares_arrays_both_ways(on_cuda):
     doubled_by(on_cuda, ours)
     assert theirs.tolist() == [0, 1, 4, 6, 8, 10, 6, 7]
     assert cupy.asarray(ours).data.ptr == theirs[2:].data.ptr
+
+
+def test_memory_that_cupy_has_outlasts_its_free(on_cuda):
+    cupy = pytest.importorskip("cupy")
+    ours = sycl.malloc_device(np.int32, 2**20, on_cuda)
+    on_cuda.fill(ours, 1).wait()
+    theirs = cupy.asarray(ours)
+    sycl.free(ours, on_cuda)
+    assert int(theirs.sum()) == 2**20
+
+
+def test_the_context_that_another_library_chose_stays_current(on_cuda):
+    from cuda.bindings import driver
+
+    _, other = driver.cuCtxCreate(None, 0, driver.cuDeviceGet(0)[1])
+    try:
+        array = sycl.malloc_shared(np.int32, 4, on_cuda)
+        array[:] = 1
+        doubled_by(on_cuda, array)
+        assert np.asarray(array).tolist() == [2] * 4
+        assert int(driver.cuCtxGetCurrent()[1]) == int(other)
+    finally:
+        driver.cuCtxDestroy(other)
 
 
 def run_script(tmp_path, text, **environment):

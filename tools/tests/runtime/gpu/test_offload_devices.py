@@ -1,6 +1,7 @@
 """What the dpctl and cuda devices do for themselves: launches, the log, and keeping memory alive."""
 
 import gc
+import sys
 import weakref
 
 import numpy as np
@@ -127,6 +128,25 @@ def test_a_local_accessor_may_fill_what_static_memory_leaves(offload, static_byt
         offload.submit(lambda h: kernel_with(h, room + 16))
 
 
+def add_up_captures(q, blocks):
+    numbers, out = (((3,) * 16,) * 16,) * blocks, sycl.malloc_shared(np.int64, 1, q)
+
+    def kernel():
+        out[0] = sum(sum(sum(row) for row in block) for block in numbers)
+
+    q.single_task(kernel).wait()
+    return out[0]
+
+
+def test_captures_may_fill_more_than_4_kib(on_cuda):
+    assert add_up_captures(on_cuda, 3) == 3 * 3 * 256
+
+
+def test_a_kernel_that_the_driver_refuses_gives_its_reason(on_cuda):
+    with pytest.raises(sycl.exception, match="too much parameter space"):
+        add_up_captures(on_cuda, 16)
+
+
 def test_print_formats_as_cpython_does(offload, capsys):
     big, small, flag = np.uint64(2**64 - 1), np.int8(-3), np.True_
 
@@ -186,6 +206,26 @@ def test_memory_outlives_the_commands_that_use_it_and_no_more(offload):
     assert dropped() is not None
     device.finish()
     assert dropped() is None
+
+
+def test_free_gives_device_memory_back_while_a_variable_still_refers_to_it(on_cuda):
+    from cuda.bindings import driver
+
+    array = sycl.malloc_device(np.int32, 2**20, on_cuda)
+    on_cuda.fill(array, 1)
+    sycl.free(array, on_cuda)
+    status, *_ = backend_of(on_cuda).attempt(driver.cuMemGetAddressRange, array.storage.address)
+    assert status
+
+
+def test_free_lets_go_of_the_memory_of_dpctl(on_dpctl):
+    array = sycl.malloc_device(np.int32, 8, on_dpctl)
+    memory, unshared = array.storage.memory, object()
+    on_dpctl.fill(array, 1)
+    sycl.free(array, on_dpctl)
+    assert sys.getrefcount(memory) == sys.getrefcount(unshared)
+    with pytest.raises(sycl.undefined_behavior, match="after its free"):
+        on_dpctl.fill(array, 2).wait()
 
 
 def test_a_fill_covers_its_span_and_nothing_else(offload):
