@@ -89,6 +89,26 @@ def test_local_memory_and_fields(q):
     assert totals[0]["bins"].tolist() == [24, 20, 20]
 
 
+@pytest.mark.parametrize(
+    ("fields", "index"), [([("tag", "u1"), ("hits", "i4"), ("rest", "u1", 3)], 0), ([("hits", "i4"), ("tag", "u1")], 1)]
+)
+def test_a_field_that_is_not_aligned_is_a_fault(q, fault_of, fields, index):
+    records = sycl.malloc_shared(np.dtype(fields), 2, q)
+    records[:] = 0
+
+    fault = fault_of(1, lambda _: sycl.atomic_ref(records["hits"], index).fetch_add(1))
+    assert fault.kind == "precondition"
+    assert "not aligned" in str(fault)
+
+
+def test_an_aligned_field_of_a_packed_structure(q):
+    records = sycl.malloc_shared(np.dtype([("tag", "u1"), ("hits", "i4")]), 4, q)
+    records[:] = 0
+
+    q.parallel_for(8, lambda _: sycl.atomic_ref(records["hits"], 3).fetch_add(1)).wait()
+    assert records[3]["hits"] == 8
+
+
 def test_fences_publish_what_came_before(q):
     parts, state = sycl.malloc_device(np.int32, 8, q), sycl.malloc_shared(np.int32, 2, q)
     state[:] = 0

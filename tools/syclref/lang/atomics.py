@@ -27,6 +27,8 @@ memory_scope_work_item, memory_scope_sub_group, memory_scope_work_group, memory_
     memory_scope
 )
 
+_TEMPLATE_ARGUMENTS = (memory_order, memory_scope, types.address_space, type, np.dtype)
+
 
 def atomic_fence(order: memory_order, scope: memory_scope) -> None:
     if order is not memory_order.relaxed:
@@ -71,9 +73,10 @@ def _locate(target: Any, key: Any) -> tuple[Array, int, int, DType]:
     if isinstance(target, multi_ptr):
         target, key = target.array, (target + key).position
     if isinstance(target, Array):
-        if len(indices_of(key)) != target.ndim:
+        indices = indices_of(key)
+        if len(indices) != len(target.shape):
             raise compile_error(f"atomic_ref needs an index in each of the array's {target.ndim} dimension(s)")
-        return target, target.locate(indices_of(key)), 0, target.dtype
+        return target, target.locate(indices), 0, target.dtype
     if hasattr(type(target), "part"):
         dtype, cells, cell = target.part(key)
         if isinstance(cells, library("records").InMemory):
@@ -127,17 +130,17 @@ class atomic_ref(Proxy):
     ) -> None:
         element = None
         place: tuple[Any, ...] = ()
-        for argument in (*arguments, *(each for each in (index, default_order, default_scope) if each is not None)):
-            if isinstance(argument, memory_order):
+        for argument in arguments if index is None else (*arguments, index):
+            if not isinstance(argument, _TEMPLATE_ARGUMENTS):
+                place += (argument,)
+            elif isinstance(argument, memory_order):
                 order = argument
             elif isinstance(argument, memory_scope):
                 scope = argument
             elif isinstance(argument, types.address_space):
                 address_space = argument
-            elif isinstance(argument, (type, np.dtype)):
-                element = np.dtype(argument)
             else:
-                place = (*place, argument)
+                element = np.dtype(argument)
         if len(place) not in (1, 2):
             raise compile_error("write atomic_ref(array, index), or atomic_ref(pointer)")
         array, self.index, self.cell, dtype = _locate(place[0], place[1] if len(place) == 2 else 0)
@@ -150,7 +153,7 @@ class atomic_ref(Proxy):
         is_private = lies_in(array.storage, types.address_space.private_space)
         require(not is_private, Fault.precondition, "atomic_ref refers to private memory")
         self.storage, self.access, self.value_type = array.storage, array.access, dtype
-        self.default_read_modify_write_order, self.default_scope = order, scope
+        self.default_read_modify_write_order, self.default_scope = default_order or order, default_scope or scope
 
     @property
     def default_read_order(self) -> memory_order:
@@ -184,6 +187,7 @@ class atomic_ref(Proxy):
         access = partial(atomic, operation, self.storage, self.index, operands, order, scope, failure)
         if self.storage.dtype.names is None:
             return access(0)
+        library("records").require_aligned(self.storage.dtype, self.index, self.cell, self.required_alignment)
         return library("records").at_cell(self.storage.dtype, self.cell, self.value_type.type, access)
 
     def load(self, order: Any = None, scope: Any = None) -> Any:

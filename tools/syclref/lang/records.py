@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache
-from math import prod
+from math import gcd, prod
 from typing import Any
 
 import numpy as np
@@ -53,6 +53,21 @@ def at_cell(dtype: DType, cell: int, kind: type, access: Callable[[int], Any]) -
         if cell == candidate:
             return access(candidate)
     return access(candidates[-1])
+
+
+@compile_time
+def _packed_offsets(dtype: DType, size: int) -> tuple[int, ...]:
+    """Each cell's offset, unless every cell of this size is aligned in every element."""
+    cells = cells_of(dtype)
+    packed = any(gcd(dtype.itemsize, cell.offset) % size for cell in cells if cell.dtype.itemsize == size)
+    return tuple(cell.offset for cell in cells) if packed else ()
+
+
+def require_aligned(dtype: DType, index: int, cell: int, size: int) -> None:
+    offsets = _packed_offsets(dtype, size)
+    if len(offsets) > 0:
+        message = "atomic_ref refers to a field that is not aligned; make its dtype with align=True"
+        require((index * dtype.itemsize + offsets[cell]) % size == 0, Fault.precondition, message)
 
 
 @value_class
