@@ -59,6 +59,7 @@ def rare_collections():
     try:
         yield
     finally:
+        gc.freeze()  # Or each later collection, and pytest's own at exit, would walk them again.
         gc.set_threshold(*thresholds)
 
 
