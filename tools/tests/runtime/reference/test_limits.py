@@ -32,7 +32,10 @@ def meets_for_ever(flag):
 
 @pytest.mark.usefixtures("tier")
 @pytest.mark.parametrize("make", [spins, meets_for_ever])
-def test_ctrl_c_stops_a_kernel_that_never_ends(q, make):
+def test_ctrl_c_stops_a_kernel_that_never_ends(q, make, request):
+    # A shell starts its background jobs with SIGINT ignored.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     flag = sycl.malloc_shared(np.int32, 1, q)
     flag[0] = 1
     q.parallel_for(sycl.nd_range(64, 8), make(flag)).wait()
