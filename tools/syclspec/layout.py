@@ -1,4 +1,4 @@
-"""Where a project keeps its specs and its tests. Every pytest run imports this, so it stays light."""
+"""Where a project keeps its specs, its tests and its output. Every pytest run imports this, so it stays light."""
 
 from pathlib import Path
 
@@ -12,3 +12,11 @@ def is_spec(path: Path) -> bool:
 
 def holds_specs(folder: Path) -> bool:
     return any(map(is_spec, folder.glob("sycl_*")))
+
+
+def make_output_folder(folder: Path) -> None:
+    """A `build` folder that this makes tells git to ignore it, so that a new project commits no caches."""
+    new_builds = [parent for parent in folder.parents if parent.name == "build" and not parent.exists()]
+    folder.mkdir(parents=True, exist_ok=True)
+    for build in new_builds:
+        (build / ".gitignore").write_text("*\n", encoding="utf-8")

@@ -20,11 +20,12 @@ def check(
     """Lint, run the examples and conformance tests, and build the site in build/site."""
     from syclspec.lint import lint
     from syclspec.lint.output import WRITERS
-    from syclspec.runner.scope import TEST_SUFFIXES
+    from syclspec.runner.scope import TEST_SUFFIXES, spec_of, split_id
     from syclspec.runner.session import Ending, run
 
     paths = paths or [Path()]
-    documents = [path for path in paths if path.is_dir() or path.suffix not in TEST_SUFFIXES]
+    named = [spec_of(split_id(path)[0]) for path in paths]
+    documents = [path for path in named if path.is_dir() or path.suffix not in TEST_SUFFIXES]
     findings = lint(documents, root)
     print(f"{WRITERS[style](findings)}lint: {len(findings) or 'no'} finding{'s' * (len(findings) != 1)}", flush=True)
     ending = run(

@@ -58,7 +58,8 @@ def run(
         pytest_arguments=[*(["-vv"] if verbose else []), *(["--pdb"] if pdb else [])],
     )
     if ending is session.Ending.NOTHING_TO_RUN:
-        raise UsageError("nothing ran: there is no example or conformance test here that these devices can run")
+        wanted = f"matches `{keyword}`" if keyword else "these devices can run"
+        raise UsageError(f"nothing ran: there is no example or conformance test here that {wanted}")
     raise SystemExit(ending)
 
 

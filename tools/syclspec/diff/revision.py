@@ -27,6 +27,8 @@ class Revision:
     def named(cls, name: str, root: Path) -> "Revision":
         _git(root, "rev-parse", "--git-dir")
         complaint = f"`{name}` is not a revision of this repository; a shallow clone may need `git fetch`"
+        if ".." in name:
+            complaint = f"`{name}` is a range; name one revision, which is compared with the working tree"
         commit = _git(root, "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}", complaint=complaint)
         return cls(root, commit.decode().strip())
 

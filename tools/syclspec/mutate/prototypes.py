@@ -10,9 +10,9 @@ from syclref import harness
 
 from syclspec.errors import UsageError
 from syclspec.readers import read_documents
-from syclspec.readers.discovery import FORMATS
 from syclspec.results import Language, prototype_of
 from syclspec.runner.cases import Case
+from syclspec.runner.scope import spec_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,8 +39,6 @@ def find_prototypes(paths: Sequence[Path], root: Path | None) -> Iterator[Protot
 
 
 def _spec_of(path: Path) -> Path:
-    if path.suffix != ".py" or not path.is_file():
-        return path
-    if spec := next(filter(Path.is_file, map(path.with_suffix, FORMATS)), None):
-        return spec
-    raise UsageError(f"{path}: no spec of this name is beside it; name a spec, its prototype, or a folder of specs")
+    if (spec := spec_of(path)).suffix == ".py" and spec.is_file():
+        raise UsageError(f"{path}: no spec of this name is beside it; name a spec, its prototype, or a folder of specs")
+    return spec

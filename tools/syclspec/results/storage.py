@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 from syclspec.errors import UsageError
+from syclspec.layout import make_output_folder
 from syclspec.results.records import Device, DeviceResults, Outcome, Result, merge
 
 FORMAT = 1
@@ -54,7 +55,7 @@ def load(path: Path) -> DeviceResults:
 def record(run: DeviceResults, folder: Path) -> None:
     """Add a run to its device's file in `folder`. A lock on the folder lets runs end at the same time."""
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        make_output_folder(folder)
         with ExitStack() as held:
             lock = os.open(folder, os.O_RDONLY)
             held.callback(os.close, lock)

@@ -13,7 +13,7 @@ import pytest
 
 from syclspec.errors import UsageError
 from syclspec.readers.discovery import FORMATS
-from syclspec.runner.scope import TEST_SUFFIXES
+from syclspec.runner.scope import TEST_SUFFIXES, spec_of, split_id
 from syclspec.settings import find_root
 
 # Nothing here may depend on what else is installed, or on the options that a project gives its other tests.
@@ -94,18 +94,22 @@ def preload() -> None:
 
 def _by_root(paths: Sequence[Path], root: Path | None) -> dict[Path, list[Path]]:
     projects = defaultdict(list)
-    for path in paths or [Path()]:
+    for named, case in map(split_id, paths or [Path()]):
+        path = spec_of(named)
         if not path.exists():
             raise UsageError(f"{path}: there is no such file or folder")
         if not path.is_dir() and path.suffix.lower() not in (*FORMATS, *TEST_SUFFIXES):
             raise UsageError(f"{path}: not a document or a test; those end in {', '.join((*FORMATS, *TEST_SUFFIXES))}")
-        projects[find_root(path, root)].append(path.resolve() if path.is_dir() else path.parent.resolve() / path.name)
+        if case and path.is_dir():
+            raise UsageError(f"{path}: this is a folder; `::` follows the name of a document or a test file")
+        absolute = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+        projects[find_root(path, root)].append(Path(f"{absolute}::{case}") if case else absolute)
     return projects
 
 
 def _run_project(root: Path, paths: list[Path], arguments: list[str], plugins: Sequence[object]) -> Ending:
     searched = dict.fromkeys(
-        path.parent if path.suffix.lower() in FORMATS and path.is_file() else path for path in paths
+        path.parent if path.suffix.lower() in FORMATS and path.is_file() else path for path, _ in map(split_id, paths)
     )
     status = pytest.main(
         [

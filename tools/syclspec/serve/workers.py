@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from syclspec.errors import UsageError
+from syclspec.layout import make_output_folder
 
 if TYPE_CHECKING:
     import pytest
@@ -65,7 +66,7 @@ class Run(_Worker):
 
     def __init__(self, job: Job, paths: Sequence[Path]) -> None:
         self._log = job.out / ".run.log"
-        self._log.parent.mkdir(parents=True, exist_ok=True)
+        make_output_folder(job.out)
         self._log.write_bytes(b"")
         super().__init__(_run, job, paths, self._log)
 

@@ -22,6 +22,7 @@ from sphinx.util.console import nocolor
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
 from syclspec.errors import UsageError
+from syclspec.layout import make_output_folder
 from syclspec.readers import find_documents
 from syclspec.settings import find_root
 from syclspec.site.domain import SpecDomain
@@ -85,6 +86,7 @@ def prepared(source: Path, out: Path | None, root: Path | None, *, quiet: bool) 
     if not sys.stderr.isatty():
         nocolor()
     try:
+        make_output_folder(out)
         # Without a folder of ours here, docutils would obey a `docutils.conf` in the working folder.
         with patch_docutils(confdir or Path(__file__).parent), docutils_namespace():
             yield _Application(

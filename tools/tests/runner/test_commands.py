@@ -145,3 +145,34 @@ def test_an_included_example_runs_once_as_its_own_specs(project):
     project.write("index.rst", f".. include:: {NAME}.rst\n")
     assert project.syclspec("run").returncode == 0
     assert list(project.recorded()["results"]) == [f"{NAME}.rst::included"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "ran"),
+    [
+        ([f"{SPEC}::second"], {"second"}),
+        ([f"{SPEC}::first", f"{TEST}::test_kept", "-j", "2"], {"first", "test_kept"}),
+        ([f"{SPEC}::first", "conformance"], {"first", "test_kept", "test_renamed"}),
+        ([SPEC.replace(".rst", ".py")], {"first", "second"}),
+    ],
+)
+def test_a_case_is_named_by_its_id_and_a_spec_by_its_prototype(small, arguments, ran):
+    small.write(SPEC.replace(".rst", ".py"), "")
+    assert small.syclspec("run", *arguments).returncode == 0
+    assert small.results().keys() == ran
+
+
+def test_a_misspelt_case_is_an_error(small):
+    done = small.syclspec("run", f"{SPEC}::first", f"{SPEC}::secnd")
+    assert done.returncode == 2
+    assert "has no example or test `secnd`; did you mean `second`?" in done.stderr
+
+
+@pytest.mark.parametrize("command", ["run", "build"])
+def test_git_ignores_a_build_folder_only_if_we_made_it(small, command):
+    ignore = small.root / "build/.gitignore"
+    small.syclspec(command)
+    assert ignore.read_text() == "*\n"
+    ignore.unlink()
+    small.syclspec(command)
+    assert not ignore.exists()

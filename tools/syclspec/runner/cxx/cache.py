@@ -13,6 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from syclspec.layout import make_output_folder
 from syclspec.results.fingerprints import digest
 
 CACHE = Path("build/cache/cxx")
@@ -50,7 +51,7 @@ class Cache:
     def locked(self, key: str) -> Iterator[Path]:
         """The key's folder, for one thread of one process at a time."""
         folder = self.folder / key
-        folder.mkdir(parents=True, exist_ok=True)
+        make_output_folder(folder)
         with (folder / "lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield folder
