@@ -38,6 +38,17 @@ def test_an_example_covers_an_unknown_id(project):
     assert finding == ["unknown-requirement", f"{NAME} has no requirement `pears`; did you mean `pairs`?"]
 
 
+@pytest.mark.parametrize(
+    "check", ['require(x, "pears", "m")', 'require_uniform(g, x, "pears", "m")', 'require(x, requirement="pears")']
+)
+def test_a_prototype_cites_an_unknown_id(project, check):
+    project.spec(folder="spec")
+    sound = f'ext = Extension("{NAME}")\next.require(x, "{NAME}.pairs", "m")\nnp.require(x, "int32")\n'
+    project.write(f"spec/{NAME}.py", f"{sound}ext.{check}\n")
+    message = f"{NAME} has no requirement `pears`; did you mean `pairs`?"
+    assert project.lint() == [(f"ext.{check}", "unknown-requirement", message)]
+
+
 def test_a_requirement_that_nothing_covers(project):
     without_covers(project)
     ((line, *finding),) = project.lint()

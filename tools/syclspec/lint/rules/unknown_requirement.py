@@ -1,8 +1,9 @@
-"""An id in `covers` that is no requirement, in an example or in a conformance test."""
+"""An id that is no requirement: in an example's or a conformance test's `covers`, or in a prototype's check."""
 
 from collections.abc import Iterator, Sequence
 
 from syclspec.errors import suggestion
+from syclspec.lint.citations import find_citations
 from syclspec.lint.findings import Fault
 from syclspec.lint.project import Project
 from syclspec.lint.subject import Subject
@@ -26,6 +27,9 @@ def check(subject: Subject) -> Iterator[Fault]:
             and (complaint := _complaint(project, marker.id))
         ):
             yield Fault(marker.position, complaint)
+    for position, cited in find_citations(document.path.with_suffix(".py"), project.root):
+        if complaint := _lacks([document], cited.removeprefix(f"{document.name}.")):
+            yield Fault(position, complaint)
 
 
 def without_extension(project: Project) -> Iterator[Fault]:
