@@ -1,5 +1,6 @@
 """What has changed in the specifications since a git revision."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -7,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from syclspec.diff.changes import Change, compare, pair_up
 from syclspec.diff.revision import Revision
-from syclspec.diff.touched import touched_tests
+from syclspec.diff.touched import Tests
 from syclspec.errors import UsageError
 from syclspec.lint.project import Project
 from syclspec.model import Document, Extension, Status
@@ -79,9 +80,12 @@ def _within(project: Project, path: Path) -> Path:
 
 
 def _wanted(paths: Sequence[Path], root: Path, places: Iterable[Path]) -> set[Path]:
-    wanted, places = set(), set(places)
+    wanted, places_under = set(), defaultdict(set)
+    for place in places:
+        for holder in (root / place, *(root / place).parents):
+            places_under[holder].add(place)
     for path in paths or [root]:
-        under = {place for place in places if (root / place).is_relative_to(path.resolve())}
+        under = places_under.get(path.resolve(), set())
         if not under and not path.exists():
             raise UsageError(f"{path}: there is no such file or folder")
         wanted |= under
@@ -108,9 +112,8 @@ def _compare(
     document = after or before
     assert document
     headers = _header(before, old.root), _header(after, new.root)
-    changes = [
-        replace(change, tests=touched_tests(new, document.name, after, change)) for change in compare(before, after)
-    ]
+    tests = Tests(new, document.name, after)
+    changes = [replace(change, tests=tests.touched_by(change)) for change in compare(before, after)]
     has_header = any(each.extension for each in (before, after) if each)
     if not changes and (headers[0] == headers[1] or not has_header):
         return None

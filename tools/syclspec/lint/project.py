@@ -10,7 +10,7 @@ from pathlib import Path
 
 from syclspec import cxx
 from syclspec.lint.markers import Marker, find_markers
-from syclspec.model import Document
+from syclspec.model import Document, Example
 from syclspec.readers import Reader, find_documents
 from syclspec.readers.discovery import files_under
 from syclspec.readers.header import EXTENSION_NAME
@@ -100,6 +100,25 @@ class Project:
         """The documents whose own files hold `words`, in either case."""
         words = words.lower()
         return (self.document(path) for path, text in self._lowered.items() if words in text)
+
+    def covering(self, name: str) -> dict[str, list[tuple[Document, Example]]]:
+        """By full id, the examples in any document that cover a requirement of the spec `name` under that id."""
+        found = defaultdict(list)
+        for document in map(self.document, self._qualifiers.get(re.split(r"\W", name)[-1], ())):
+            for example in document.examples:
+                for covered in example.covers:
+                    if covered.startswith(f"{name}."):
+                        found[covered].append((document, example))
+        return dict(found)
+
+    @cached_property
+    def _qualifiers(self) -> dict[str, list[Path]]:
+        """The files in which each word stands before a dot, as a spec's name does in a full id."""
+        paths = defaultdict(list)
+        for path in self.paths:
+            for word in set(re.findall(r"\b(\w++)\.\S", self.text(path))):
+                paths[word].append(path)
+        return paths
 
     @cached_property
     def _lowered(self) -> dict[Path, str]:

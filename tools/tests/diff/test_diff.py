@@ -140,3 +140,18 @@ def test_a_revision_that_does_not_exist(project, revision):
 def test_outside_a_repository(tmp_path):
     done = Folder(tmp_path).syclspec("diff", "HEAD")
     assert (done.returncode, "not a git repository" in done.stderr) == (2, True)
+
+
+def test_an_example_in_another_document_is_touched(project):
+    project.spec()
+    project.write("guide.rst", f"Guide\n=====\n\n.. example:: far\n   :covers: {NAME}.pairs\n\n   pass\n")
+    commit(project)
+    project.spec(("exchange", "trade"))
+    assert changes(project) == [("reworded", "pairs", (f"{NAME}.{project.suffix}::once", "guide.rst::far"))]
+
+
+def test_a_range_is_not_a_revision(project):
+    project.spec()
+    commit(project)
+    with pytest.raises(UsageError, match="is a range; name one revision"):
+        diff("HEAD..HEAD", [project.root])

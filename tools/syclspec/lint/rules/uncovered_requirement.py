@@ -17,9 +17,8 @@ def check(subject: Subject) -> Iterator[Fault]:
         return
     covered.update(marker.id for marker in project.markers.get(document.name, ()))
     patterns = [name for name in covered if "*" in name]
+    covered.update(project.covering(document.name))
     for requirement in waiting:
         full = f"{document.name}.{requirement.id}"
-        if full in covered or any(fnmatchcase(full, pattern) for pattern in patterns):
-            continue
-        if not any(full in example.covers for other in project.mentioning(full) for example in other.examples):
+        if full not in covered and not any(fnmatchcase(full, pattern) for pattern in patterns):
             yield Fault(requirement.position, f"no example or conformance test covers `{requirement.id}`")
