@@ -17,4 +17,5 @@ test: $(INSTALLED)
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable ".[$(EXTRAS)]"
+	$(BIN)/python -m compileall -q tools/syclref tools/syclspec
 	touch $@
