@@ -123,11 +123,13 @@ def query(which: Query, dimension: int = 0) -> int:
     return _work_item().query(which, dimension)
 
 
-def allocate(space: address_space, dtype: DType, shape: tuple[int, ...], key: Hashable = None) -> Storage:
+def allocate(
+    space: address_space, dtype: DType, shape: tuple[int, ...], key: Hashable = None, untyped: str | None = None
+) -> Storage:
     """Indeterminate memory of a constant shape.
 
     Private memory is new at each call. Local memory is one array per work-group for each `key` or, with none, for
-    each chain of calls that leads here.
+    each chain of calls that leads here. `untyped` names memory that its user addresses in bytes, as reports then do.
     """
     return _work_item().allocate(space, dtype, shape, key)
 

@@ -13,7 +13,7 @@ from syclref.api.ordering import Command
 from syclref.api.platforms import context
 from syclref.api.programs import ENTRIES, Program, compile_for, exceeded_limit, launch_for
 from syclref.api.tracebacks import ill_formed
-from syclref.devices.base import Allocation, Invocation, Traits
+from syclref.devices.base import Allocation, Invocation, Principal, Traits
 from syclref.errors import Fault, errc, exception, undefined_behavior
 from syclref.ir.types import Launch, LaunchKind
 from syclref.lang.ranges import indices_of, nd_range
@@ -66,7 +66,7 @@ def unlaunched(kernel: Any, traits: Traits | None = None, constants: Any = None)
 class KernelLaunch:
     """An action for the scheduler."""
 
-    __slots__ = ("arguments", "captured", "faults", "global_range", "kind", "local_range", "program")
+    __slots__ = ("arguments", "captured", "faults", "global_range", "kind", "local_range", "principal", "program")
 
     def __init__(
         self,
@@ -75,7 +75,9 @@ class KernelLaunch:
         space: IndexSpace,
         reducers: tuple[Any, ...] = (),
         given: KernelAttributes = NONE,
+        principal: Principal | None = None,
     ) -> None:
+        self.principal = principal
         self.kind, self.global_range, self.local_range = kind, global_range, _ = space
         self.arguments = signatures.arguments_for(kernel, kind, reducers, group._constants)
         attributes = attributes_of(kernel) if given is NONE else attributes_of(kernel) | given
@@ -101,7 +103,7 @@ class KernelLaunch:
         for memory in program.global_memories:
             allocation = memory.value(captured)
             if allocation.owner is not own_context or allocation.freed_at is not None:
-                fault = misuse(group, allocation, f"'{memory.name}'")
+                fault = misuse(group, allocation, f"'{principal.variable if principal else memory.name}'")
                 self.faults += ((allocation, fault),) if fault else ()
 
     def _vet(self, kernel: Any, attributes: KernelAttributes, dynamic: int) -> None:
@@ -177,7 +179,8 @@ class KernelLaunch:
     def _run(self, command: Command) -> None:
         program = self.program
         in_python = partial(ENTRIES[self.kind], *self.arguments) if program.target._backend.runs_python else None
-        program.executable.run(Invocation(command, self.captured, self.global_range, self.local_range, in_python))
+        invocation = Invocation(command, self.captured, self.global_range, self.local_range, in_python, self.principal)
+        program.executable.run(invocation)
 
 
 @lru_cache(maxsize=256)

@@ -5,12 +5,13 @@ from __future__ import annotations
 import builtins
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import chain, repeat
 from math import prod
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from syclref.api import scheduler, transfers
+from syclref.api import scheduler, signatures, transfers
 from syclref.api.accessors import accessor
 from syclref.api.attributes import KernelAttributes
 from syclref.api.buffers import buffer
@@ -22,7 +23,7 @@ from syclref.api.properties import property, split_properties
 from syclref.api.reducers import FAN_IN, Table, fold_reduction, reducer
 from syclref.api.tracebacks import ill_formed, public
 from syclref.api.usm import allocation_of
-from syclref.devices.base import Allocation, AllocationKind, Device, Span
+from syclref.devices.base import Allocation, AllocationKind, Device, Principal, Span
 from syclref.errors import Fault, errc, exception, failed_check, undefined_behavior
 from syclref.ir.types import AtomicOperation, DType, LaunchKind
 from syclref.lang import functional
@@ -161,14 +162,15 @@ class _Plan:
         made.owner = owner
         return made
 
-    def after(self) -> Iterator[scheduler.Action]:
+    def after(self, principal: Principal) -> Iterator[scheduler.Action]:
         variables, stride = self.given.variables, 1
         if self.given.starts_at_identity:
             plain = Array(variables.storage, variables.shape, variables.offset)
             yield transfers.fill(self.group, (plain, self.given.identity), None)
         while stride == 1 or stride < self.rows:
             space = LaunchKind.range, (-(-self.rows // (stride * FAN_IN)), len(variables)), None
-            yield KernelLaunch(self.group, fold_reduction(self.table, variables, self.rows, stride), space)
+            fold = fold_reduction(self.table, variables, self.rows, stride)
+            yield KernelLaunch(self.group, fold, space, principal=principal)
             stride *= FAN_IN
 
 
@@ -203,9 +205,10 @@ def reducing_steps(
             raise ill_formed(f"a {type(each).__name__} cannot come before the kernel of this launch{advice}")
     plans = [_Plan(group, each, prod(space[1])) for each in reductions]
     launch = KernelLaunch(group, kernel, space, tuple(plan.reducer for plan in plans), attributes)
+    names = chain(signatures.free_parameters(kernel)[1:], repeat("the reduction's variable"))
     return [
         *(step for plan in plans for step in plan.before),
         launch,
         *_checks_of_variables(group, launch, reductions),
-        *(step for plan in plans for step in plan.after()),
+        *(step for plan in plans for step in plan.after(Principal(launch.program.name, next(names)))),
     ]

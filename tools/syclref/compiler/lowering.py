@@ -64,11 +64,13 @@ def _query(ctx: Context, which: Query, dimension: Value = 0) -> Value:
 
 
 @primitive(intrinsics.allocate)
-def _allocate(ctx: Context, space: address_space, dtype: DType, shape: Value, key: Value = None) -> Value:
+def _allocate(
+    ctx: Context, space: address_space, dtype: DType, shape: Value, key: Value = None, untyped: str | None = None
+) -> Value:
     shape = tuple(map(int, known(ctx, shape, "the shape of static memory")))
     if any(extent < 0 for extent in shape):
         ctx.fail(f"an array cannot have the shape {shape}")
-    memory = Memory(UNNAMED[space], space, dtype, shape=shape)
+    memory = Memory(untyped or UNNAMED[space], space, dtype, shape=shape, is_untyped=untyped is not None)
     if space is address_space.local_space:
         identity = ctx.call_path() if key is None else host_object(ctx, key)
         memory = ctx.local_memory.setdefault((identity, dtype, shape), memory)

@@ -15,7 +15,6 @@ from syclref.ir.nodes import Kernel
 from syclref.ir.types import DType, Storage, address_space
 from syclref.sites import Site
 
-
 ALIGNMENT = 256  # of every allocation, in bytes. It is what the CUDA driver promises.
 
 
@@ -92,6 +91,13 @@ class Command(Protocol):
         """Equal for commands from one line that nothing can follow, or wait for, one without the other."""
 
 
+class Principal(NamedTuple):
+    """What reports call a kernel of the runtime's own, and its memory, when it finishes the work of a user's."""
+
+    kernel: str
+    variable: str
+
+
 class Invocation(NamedTuple):
     """One launch. Ranges are in SYCL's order, hold no 0, and have been checked against the device's limits."""
 
@@ -100,6 +106,7 @@ class Invocation(NamedTuple):
     global_range: tuple[int, ...]  # (1,) for a single task
     local_range: tuple[int, ...] | None  # of an nd_range alone
     in_python: Callable[[], None] | None  # one work-item, for a device that `runs_python`
+    principal: Principal | None = None
 
 
 class Executable(ABC):

@@ -74,6 +74,7 @@ class Memory:
     dtype: DType
     slot: int | None = None  # Where its Storage is among the captured values, unless it is static.
     shape: tuple[int, ...] = ()  # Of static memory.
+    is_untyped: bool = False  # Its user counts in bytes.
 
     @property
     def nbytes(self) -> int:

@@ -26,7 +26,7 @@ __tracebackhide__ = True
 
 def run_launch(kernel: Kernel, invocation: Invocation, sub_group_size: int) -> None:
     assert invocation.in_python is not None
-    memory = LaunchMemory(kernel, invocation.captured)
+    memory = LaunchMemory(kernel, invocation.captured, invocation.principal)
     grid = Grid(
         kernel.launch, invocation.global_range, invocation.local_range or invocation.global_range, sub_group_size
     )

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from syclref.devices.base import Command
+from syclref.devices.base import Command, Principal
 from syclref.devices.host import HostAllocation
 from syclref.devices.ordering import Touch, Use, cell_set
 from syclref.ir.nodes import Kernel, Memory, Op, Opcode, walk
@@ -41,8 +41,8 @@ class StaticStorage(Storage):
 
 
 class LaunchMemory:
-    def __init__(self, kernel: Kernel, captured: Sequence[Any]) -> None:
-        self._kernel = kernel
+    def __init__(self, kernel: Kernel, captured: Sequence[Any], principal: Principal | None) -> None:
+        self._kernel, self.principal = kernel, principal
         self._names = {p.value(captured): p.name for p in reversed(kernel.parameters) if isinstance(p, Memory)}
         self._cells: dict[Storage, Cells] = {}
         self.static_local: dict[Hashable, StaticStorage] = {}
@@ -60,6 +60,8 @@ class LaunchMemory:
         return cells
 
     def name_of(self, storage: Storage) -> str:
+        if self.principal:
+            return self.principal.variable
         if isinstance(storage, StaticStorage):
             for op in walk(self._kernel.body):
                 if isinstance(op, Op) and op.opcode is Opcode.ALLOCATE and str(op.site) == str(storage.site):
@@ -68,8 +70,9 @@ class LaunchMemory:
 
     def note_uses(self, command: Command) -> None:
         """Raises a fault if the launch clashes with a command that nothing orders against it."""
+        actor = f"kernel '{self.principal.kernel if self.principal else self._kernel.name}'"
         for storage, cells in self._cells.items():
             for touch, numbers in cells.touched.items():
                 if numbers and isinstance(storage, HostAllocation):
-                    use = Use(command, touch, f"kernel {self._kernel.name}", self.name_of(storage))
+                    use = Use(command, touch, actor, self.name_of(storage))
                     storage.note_use(use, cell_set(np.fromiter(numbers, np.intp, len(numbers))))

@@ -159,7 +159,8 @@ class PythonWorkItem:
 
     def fail(self, kind: Fault, message: str, values: tuple[Any, ...]) -> NoReturn:
         shown = (self._memory.name_of(value) if isinstance(value, Storage) else value for value in values)
-        raise failed_check(kind, message.format(*shown), site_of(_kernel_frames()), str(self))
+        work_item = None if self._memory.principal else str(self)
+        raise failed_check(kind, message.format(*shown), site_of(_kernel_frames()), work_item)
 
 
 def _kernel_frames() -> list[FrameType]:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from syclref.devices import pages
-from syclref.devices.base import AllocationKind, Command
+from syclref.devices.base import AllocationKind, Command, Principal
 from syclref.devices.host import HostAllocation, Indices
 from syclref.devices.ordering import BLOCK, CellSet, History, Touch, Use, bits_of
 from syclref.devices.reference.context import STATES_MARGIN, WRITTEN
@@ -48,7 +48,7 @@ class CheckedAllocation(HostAllocation):
         self._addresses = [self.address, *map(pages.address_of, (self._states, np.frombuffer(self._blocks, np.uint8)))]
         self._all_written = False
         self._is_dense = False
-        self._last_launch: tuple[Command, Sequence[Usage]] | None = None
+        self._last_launch: tuple[Command, Sequence[Usage], Principal | None] | None = None
 
     @property
     def history(self) -> History:
@@ -76,8 +76,8 @@ class CheckedAllocation(HostAllocation):
             pages.prefer_huge_pages(self.data)
             pages.prefer_huge_pages(self._bytes)
 
-    def note_launch(self, command: Command, usages: Sequence[Usage]) -> None:
-        self._last_launch = command, usages
+    def note_launch(self, command: Command, usages: Sequence[Usage], principal: Principal | None) -> None:
+        self._last_launch = command, usages, principal
 
     def clash_of_launch(self) -> undefined_behavior | None:
         """With an earlier command."""
@@ -86,7 +86,7 @@ class CheckedAllocation(HostAllocation):
     def _collect(self) -> undefined_behavior | None:
         """Move the last launch's bits out of the states and, unless the host has waited for it, into the history."""
         assert self._last_launch is not None
-        (command, usages), self._last_launch = self._last_launch, None
+        (command, usages, principal), self._last_launch = self._last_launch, None
         touched: dict[Usage, CellSet] = {} if command.awaited else {usage: {} for usage in usages}
         block = -1
         while (block := self._blocks.find(1, block + 1)) >= 0:
@@ -98,7 +98,8 @@ class CheckedAllocation(HostAllocation):
             np.bitwise_and(states, _WRITTEN, states)
         clash = None
         for usage, cells in touched.items():
-            use = Use(command, usage.touch, f"kernel '{usage.kernel}'", usage.name, usage.sites)
+            kernel, name = principal or (usage.kernel, usage.name)
+            use = Use(command, usage.touch, f"kernel '{kernel}'", name, usage.sites)
             found = self.record_use(use, cells)
             clash = clash or found
         return clash

@@ -52,7 +52,7 @@ def run_launch(program: Program, invocation: Invocation) -> None:
             latest = max([workspace.conclude() for workspace in program.workspaces])
             _Clock.time = (max(latest, _Clock.time) | _TIME_ALIGNMENT - 1) + 1
             for allocation, usages in zip(allocations, plan.usages, strict=True):
-                allocation.note_launch(invocation.command, usages)
+                allocation.note_launch(invocation.command, usages, invocation.principal)
         clashes = [allocation.clash_of_launch() for allocation in allocations]
     if clash := next(filter(None, clashes), None):
         raise clash

@@ -64,7 +64,8 @@ class Report:
         return f"{_spell(global_id)} (local id {_spell(local_id)} of group {_spell(group_id)})"
 
     def _named(self, work_item: str) -> str | None:
-        return None if self.plan.kernel.launch.kind is LaunchKind.single_task else work_item
+        is_single = self.plan.kernel.launch.kind is LaunchKind.single_task
+        return None if is_single or self.invocation.principal else work_item
 
     def _maker_of(self, stamp: int) -> str:
         context = self.context
@@ -81,9 +82,14 @@ class Report:
         return list(self.plan.places)[stamp % (1 << codes.SITE_BITS)]
 
     def _element(self, place: Place) -> str:
-        memory = place.memory
+        memory, principal = place.memory, self.invocation.principal
+        if memory.is_untyped:
+            first = self.context.fault_cell * memory.dtype.itemsize
+            return f"{memory.name}[{first}:{first + memory.dtype.itemsize}]"
         shape = memory.shape if memory.slot is None else memory.value(self.invocation.captured).shape
-        return element_name(memory.name, memory.dtype, shape, self.context.fault_cell)
+        return element_name(
+            principal.variable if principal else memory.name, memory.dtype, shape, self.context.fault_cell
+        )
 
     def _failed_check(self) -> Exception:
         op = self.plan.numbered[self.context.fault_what]

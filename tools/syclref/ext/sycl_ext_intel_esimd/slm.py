@@ -32,7 +32,7 @@ def slm_init(size: int) -> None:
     nbytes = constant(operator.index(size))
     cell = SLM_WORD if nbytes % SLM_WORD.itemsize == 0 and assume(WHOLE_WORDS) else SLM_BYTE
     shape = (nbytes // cell.itemsize,)
-    slm = allocate(sycl.address_space.local_space, cell, shape)
+    slm = allocate(sycl.address_space.local_space, cell, shape, untyped="SLM")
     remember("slm", (slm, shape))
 
 

@@ -76,3 +76,30 @@ def test_a_reduction_s_variable_is_its_own(queue, variables, read, message):
     with pytest.raises(sycl.undefined_behavior, match=message) as caught:
         reduce_beside_a_read(queue, variables, read)
     assert caught.value.kind == "precondition"
+
+
+def count_into(queue, variable):
+    def count(i, total):
+        total += 1
+
+    return queue.parallel_for(4, sycl.reduction(variable, sycl.plus), count)
+
+
+def test_a_reduction_is_reported_by_its_kernel_and_reducer(queue):
+    variable = shared(queue, [0])
+    done = count_into(queue, variable)
+    with pytest.raises(sycl.undefined_behavior, match=r"reads total\[0\], which kernel '\S*count' writes"):
+        variable[0]
+    done.wait()
+
+
+def test_an_unwritten_reduction_variable_is_reported_by_its_reducer(q):
+    with pytest.raises(sycl.undefined_behavior, match=r"total\[0\] is read before anything has written it\n"):
+        count_into(q, sycl.malloc_shared(np.int32, 1, q)).wait()
+
+
+def test_a_freed_reduction_variable_is_reported_by_its_reducer(queue):
+    variable = shared(queue, [0])
+    sycl.free(variable, queue)
+    with pytest.raises(sycl.undefined_behavior, match="'total'"):
+        count_into(queue, variable).wait()

@@ -152,3 +152,19 @@ def test_esimd_alignment(q, body):
 )
 def test_esimd_bounds(q, body):
     assert fault_of(q, body, esimd.explicit_simd).kind == "out_of_bounds"
+
+
+def test_slm_is_reported_by_name_and_in_bytes(q):
+    def body(it, grid, n):
+        esimd.slm_init(64)
+        esimd.slm_block_load(np.int32, 4, 14 * n)
+
+    assert "SLM[56:72] is out of bounds" in str(fault_of(q, body, esimd.explicit_simd))
+
+
+def test_a_race_in_slm_is_reported_in_bytes():
+    def body(it, grid, n):
+        esimd.slm_init(64)
+        esimd.slm_scalar_store(np.int32, 2 * n, 1)
+
+    assert "use SLM[8:12] in local memory" in str(fault_of(sycl.queue("reference"), body, esimd.explicit_simd))
