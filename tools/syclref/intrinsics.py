@@ -31,6 +31,7 @@ class WorkItem(Protocol):
 
     def query(self, which: Query, dimension: int) -> int: ...
     def allocate(self, space: address_space, dtype: DType, shape: tuple[int, ...], key: Hashable) -> Storage: ...
+    def memory_number(self, memory: Storage) -> int: ...
     def load(self, memory: Any, index: int, cell: int) -> Any: ...
     def store(self, memory: Any, index: int, value: Any, cell: int) -> None: ...
     def atomic(self, operation: AtomicOperation, memory: Any, index: int, operands: Any, cell: int) -> Any: ...
@@ -142,6 +143,11 @@ def lies_in(memory: Storage, space: address_space) -> bool:
 def is_same_memory(first: Storage, second: Storage) -> bool:
     """Two captures may turn out to be one allocation, so this is no constant."""
     return first is second
+
+
+def memory_number(memory: Storage) -> int:
+    """For one place in a kernel, equal in two work-items of a group just if they have the same shared memory there."""
+    return _work_item().memory_number(memory)
 
 
 def call_site() -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -102,6 +102,22 @@ def _is_same_memory(ctx: Context, first: MemoryChoice, second: MemoryChoice) -> 
         return choose(ctx, second.chosen, [partial(compare, one, other) for other in second.memories])
 
     return choose(ctx, first.chosen, [partial(against, one) for one in first.memories])
+
+
+@primitive(intrinsics.memory_number)
+def _memory_number(ctx: Context, memory: MemoryChoice) -> Value:
+    def first_alias(position: int) -> Value:
+        candidates = memory.memories[: position + 1]
+        if position == 0 or candidates[-1].slot is None:
+            return position
+
+        def value(captured: Sequence[Any]) -> int:
+            storages = [None if each.slot is None else each.value(captured) for each in candidates]
+            return storages.index(storages[-1])
+
+        return number(Op(Opcode.ARGUMENT, (), I64, Argument(f"the number of {candidates[-1].name}", value)), weak=True)
+
+    return choose(ctx, memory.chosen, [partial(first_alias, position) for position in range(len(memory.memories))])
 
 
 def _access(

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from syclref.errors import Fault, compile_error
-from syclref.intrinsics import require, require_uniform
+from syclref.intrinsics import lies_in, memory_number, require, require_uniform
+from syclref.ir.types import address_space
 from syclref.lang import algorithms
 from syclref.lang.algorithms import identity_like, init_and_operation, with_type_of
 from syclref.lang.arrays import library
@@ -19,9 +20,12 @@ __tracebackhide__ = True
 
 def _uniform_pointer(g: Group, pointer: Any, name: str) -> multi_ptr:
     result = multi_ptr(pointer)
-    require_uniform(
-        scope_of(g), result.flat_index(), f"`{name}` of a joint algorithm must be the same in the whole group"
-    )
+    memory, rule = result.array.storage, f"`{name}` of a joint algorithm must be the same in the whole group"
+    if lies_in(memory, address_space.private_space):
+        message = f"{rule}, but each work-item has its own {{}}"
+        require(g.get_local_linear_range() == 1, Fault.non_uniform_argument, message, memory)
+    require_uniform(scope_of(g), memory_number(memory), f"{rule}, but is in different arrays (numbered from 0)")
+    require_uniform(scope_of(g), result.flat_index(), rule)
     return result
 
 

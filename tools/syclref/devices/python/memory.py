@@ -46,9 +46,10 @@ class LaunchMemory:
         self._names = {p.value(captured): p.name for p in reversed(kernel.parameters) if isinstance(p, Memory)}
         self._cells: dict[Storage, Cells] = {}
         self.static_local: dict[Hashable, StaticStorage] = {}
+        self.numbers: dict[Storage, int] = {}
 
     def start_group(self) -> None:
-        self.static_local = {}
+        self.static_local, self.numbers = {}, {}
         self._cells = {storage: cells for storage, cells in self._cells.items() if isinstance(storage, HostAllocation)}
 
     def cells(self, storage: Storage) -> Cells:

@@ -124,6 +124,10 @@ class PythonWorkItem:
             self._memory.static_local[key] = StaticStorage(space, dtype, shape, site_of(frames))
         return self._memory.static_local[key]
 
+    def memory_number(self, memory: Storage) -> int:
+        numbers = self._memory.numbers
+        return numbers.setdefault(memory, len(numbers))
+
     def load(self, memory: Storage, index: int, cell: int) -> Any:
         cells = self._memory.cells(memory)
         cells.read.add(index * cells.width + cell)

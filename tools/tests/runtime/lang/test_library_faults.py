@@ -168,3 +168,31 @@ def test_a_race_in_slm_is_reported_in_bytes():
         esimd.slm_scalar_store(np.int32, 2 * n, 1)
 
     assert "use SLM[8:12] in local memory" in str(fault_of(sycl.queue("reference"), body, esimd.explicit_simd))
+
+
+def joint_sum_of_either(q, first, second):
+    out = sycl.malloc_shared(np.int32, 2, q)
+
+    def kernel(it):
+        me = it.get_local_id(0)
+        terms = first if me == 0 else second
+        out[me] = sycl.joint_reduce(it.get_group(), terms, terms + 4, sycl.plus)
+
+    q.parallel_for(sycl.nd_range(2, 2), kernel).wait()
+    return list(out)
+
+
+def test_a_joint_algorithm_needs_one_array_whatever_its_names(q):
+    ones, twos = (sycl.malloc_shared(np.int32, 4, q) for _ in range(2))
+    ones[:], twos[:] = 1, 2
+    assert joint_sum_of_either(q, twos, twos) == [8, 8]
+    with pytest.raises(sycl.undefined_behavior, match=r"non_uniform_argument: `first` .* different arrays"):
+        joint_sum_of_either(q, ones, twos)
+
+
+def test_a_joint_algorithm_on_a_private_array(q):
+    def body(it, grid, n):
+        mine = np.zeros(4, np.int32)
+        sycl.joint_reduce(it.get_group(), mine, sycl.multi_ptr(mine) + 4, sycl.plus)
+
+    assert fault_of(q, body).kind == "non_uniform_argument"
