@@ -80,12 +80,12 @@ class Run(_Worker):
 
 
 class _Errors:
-    """A pytest plugin that tells errors, such as those of collection, from failures."""
+    """A pytest plugin that notices errors of collection. Any other belongs to a case, whose result shows it."""
 
     occurred = False
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        self.occurred = "error" in terminalreporter.stats
+        self.occurred = any(report.when == "collect" for report in terminalreporter.stats.get("error", ()))
 
 
 def _run(job: Job, paths: Sequence[Path], log: Path) -> None:

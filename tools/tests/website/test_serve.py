@@ -101,6 +101,14 @@ def test_saving_a_prototype_runs_its_examples(served):
     served.settle()
 
 
+def test_a_broken_prototype_is_reported_only_at_what_it_fails(served):
+    served.write(f"{NAME}.py", "FOUR = (")
+    state = served.until(lambda state: not state["running"] and "SyntaxError" in json.dumps(state["notices"]))
+    assert "test summary" not in json.dumps(state["notices"])
+    served.write(f"{NAME}.py", "FOUR = 4\ndef twice_of(value): ...")
+    served.settle()
+
+
 def test_an_example_that_hangs_holds_up_neither_the_page_nor_the_next_save(served):
     served.edit(FILE, "assert 2 + 2 == 4", "import time; time.sleep(600)")
     served.until(lambda state: state["running"] and "sleep" in served.html)
