@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -136,6 +137,18 @@ class Requirement:
     derived: bool = False
 
 
+class Mode(StrEnum):
+    RUN = "run"
+    COMPILE_ONLY = "compile-only"
+    MUST_NOT_COMPILE = "must-not-compile"
+
+    @classmethod
+    def of(cls, options: Mapping[str, str]) -> Mode:
+        if (mode := options.get("mode", cls.RUN).strip()) not in tuple(cls):
+            raise ValueError(f"`{mode}` is not a mode; the modes are {', '.join(cls)}")
+        return cls(mode)
+
+
 @dataclass(frozen=True, slots=True)
 class Example:
     """One form of an example. A Python and a C++ form may share an id. A derived one is an unmarked C++ program."""
@@ -146,6 +159,11 @@ class Example:
     covers: tuple[str, ...] = ()
     requires: tuple[str, ...] = ()
     derived: bool = False
+
+    @property
+    def language_complaint(self) -> str:
+        language = self.code.language
+        return "" if language in ("python", "cpp") else f"an example is in python or cpp, and this is in `{language}`"
 
 
 @dataclass(frozen=True, slots=True)

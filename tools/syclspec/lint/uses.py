@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from syclspec import cxx
-from syclspec.model import Document, Paragraph, Position
+from syclspec.model import Document, Mode, Paragraph, Position
 from syclspec.readers.derive import label_of
 
 _QUALIFIED = re.compile(r"\b\w++(?:::\w++){1,12}")
@@ -49,7 +49,7 @@ def find_uses(document: Document, listings: Sequence[cxx.Code]) -> Iterator[Use]
         if not _NOT_NORMATIVE.fullmatch(code.section.title):
             yield from _in_cpp(code.source.words, code.position_at, aliases, code.purpose is not cxx.Purpose.SYNOPSIS)
     for example in document.examples:
-        if example.code.language == "python" and dict(example.code.options).get("mode") != "must-not-compile":
+        if example.code.language == "python" and dict(example.code.options).get("mode") != Mode.MUST_NOT_COMPILE:
             for line in example.code.lines:
                 yield from _in_python(line.text, line.position)
     marked = sorted((each.position, each.text) for each in document.requirements if not each.derived)

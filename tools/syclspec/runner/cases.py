@@ -6,23 +6,16 @@ import os
 import shlex
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
-from enum import StrEnum
 from pathlib import Path
 from typing import Any, NoReturn
 
 import pytest
 
 from syclspec.errors import suggestion
-from syclspec.model import Document, Example, Position
+from syclspec.model import Document, Example, Mode, Position
 from syclspec.runner.project import Project
 
 UNSUPPORTED = "unsupported: "
-
-
-class Mode(StrEnum):
-    RUN = "run"
-    COMPILE_ONLY = "compile-only"
-    MUST_NOT_COMPILE = "must-not-compile"
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,11 +28,9 @@ class Directions:
 
     @classmethod
     def parse(cls, options: Mapping[str, str]) -> Directions:
-        mode = options.get("mode", Mode.RUN).strip()
-        if mode not in tuple(Mode):
-            raise ValueError(f"`{mode}` is not a mode; the modes are {', '.join(Mode)}")
+        mode = Mode.of(options)
         try:
-            return cls(Mode(mode), tuple(shlex.split(options.get("args", ""))), options.get("output"))
+            return cls(mode, tuple(shlex.split(options.get("args", ""))), options.get("output"))
         except ValueError as error:
             raise ValueError(f"cannot read the arguments: {str(error).lower()}") from None
 

@@ -17,8 +17,8 @@ from _pytest.assertion.rewrite import (
     rewrite_asserts,  # pytest has no public way to explain the asserts of a non-module.
 )
 
-from syclspec.model import Listing
-from syclspec.runner.cases import CaseItem, Mode, shown
+from syclspec.model import Listing, Mode
+from syclspec.runner.cases import CaseItem, shown
 
 
 class PythonExample(CaseItem):

@@ -36,13 +36,13 @@ class SpecFile(_File):
             raise self.CollectError(f"{shown(problem.position.path)}:{problem.position.line}: {problem.message}")
         seen = set()
         for example in document.examples:
-            language, where = example.code.language, f"{shown(example.position.path)}:{example.position.line}"
-            if language not in tuple(Language):
-                raise self.CollectError(f"{where}: an example is in python or cpp, and this is in `{language}`")
+            language, where = Language.of_example(example), f"{shown(example.position.path)}:{example.position.line}"
+            if example.language_complaint:
+                raise self.CollectError(f"{where}: {example.language_complaint}")
             if (example.id, language) in seen:
                 raise self.CollectError(f"{where}: another {language} example has the id `{example.id}`")
             seen.add((example.id, language))
-            for device in self._devices.of(Language(language)):
+            for device in self._devices.of(language):
                 name = self._name(example.id, device)
                 case = example_case(self._project, *self._at_home(document, example), device)
                 if language == Language.CPP:

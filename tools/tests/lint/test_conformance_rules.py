@@ -18,6 +18,23 @@ def test_a_python_example_that_does_not_parse(project):
     assert project.lint() == [("print(sycl.ext.acme.group_swap(1, 2)", "python-syntax", message)]
 
 
+def test_an_example_with_an_unknown_mode(project):
+    edit = (
+        (":covers:", ":mode: compile\n   :covers:") if project.suffix == "rst" else ("covers=", "mode=compile,covers=")
+    )
+    project.spec(edit)
+    ((line, *finding),) = project.lint()
+    assert "mode" in line
+    assert finding == ["bad-markup", "`compile` is not a mode; the modes are run, compile-only, must-not-compile"]
+
+
+def test_an_example_in_an_unknown_language(project):
+    project.spec((":covers:", ":language: pyton\n   :covers:") if project.suffix == "rst" else (",python,", ",pyton,"))
+    ((line, *finding),) = project.lint()
+    assert "pyton" in line
+    assert finding == ["bad-markup", "an example is in python or cpp, and this is in `pyton`"]
+
+
 def test_no_code_is_run(project):
     run = f"open({str(project.root / 'ran')!r}, 'w')"
     project.spec(("import syclref as sycl", run))

@@ -5,12 +5,17 @@ from collections.abc import Iterator
 from syclspec.cxx import Code, Purpose
 from syclspec.lint.findings import Fault
 from syclspec.lint.subject import Subject
+from syclspec.model import Mode
 
 
 def check(subject: Subject) -> Iterator[Fault]:
     for code in subject.code:
         fault = code.parsed.fault
-        if not fault or code.purpose is Purpose.SNIPPET or dict(code.listing.options).get("mode") == "must-not-compile":
+        if (
+            not fault
+            or code.purpose is Purpose.SNIPPET
+            or dict(code.listing.options).get("mode") == Mode.MUST_NOT_COMPILE
+        ):
             continue
         if not _is_excerpt(code):
             kind = "synopsis" if code.purpose is Purpose.SYNOPSIS else "program"

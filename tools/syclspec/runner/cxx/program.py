@@ -7,8 +7,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from syclspec.model import Line, Position
-from syclspec.runner.cases import Directions, Mode, shortened
+from syclspec.model import Line, Mode, Position
+from syclspec.runner.cases import Directions, shortened
 from syclspec.runner.cxx.commands import Finished
 from syclspec.runner.cxx.compiler import SYNTAX_ONLY, Compiler
 from syclspec.runner.cxx.implementation import SYCL_HEADER

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import tree_sitter_cpp
 from tree_sitter import Language, Node, Parser
 
-from syclspec.runner.cases import Mode
+from syclspec.model import Mode
 from syclspec.runner.cxx.implementation import SYCL_HEADER, source_file
 from syclspec.runner.cxx.program import Program
 
