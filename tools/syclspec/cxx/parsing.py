@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 import tree_sitter_cpp
 from tree_sitter import Language, Node, Parser
 
+from syclspec.cxx.branches import readings
 from syclspec.cxx.notation import Source, translate
 
 MAX_LISTING = 200_000
@@ -50,7 +51,16 @@ def _parser() -> Parser:
 def parse(text: str) -> Parsed:
     if len(text) > MAX_LISTING:
         return Parsed(Source(text, "", ""), (), 0, Fault(0, f"it is longer than {MAX_LISTING:,} characters"))
-    source = translate(text)
+    whole = _parse_source(translate(text))
+    # Branches may be alternatives that cannot stand together, such as two heads of one class.
+    each = [_parse_source(reading) for reading in readings(whole.source)] if whole.fault else []
+    if not each:
+        return whole
+    chosen = next((parsed for parsed in each if parsed.fault), each[0])
+    return replace(chosen, source=whole.source)
+
+
+def _parse_source(source: Source) -> Parsed:
     attempts = []
     for context in (_AT_TOP,) if re.search(r"\bnamespace\b|#include", source.code) else (_IN_CLASS, _AT_TOP):
         attempts.append(_parse_in(context, source))

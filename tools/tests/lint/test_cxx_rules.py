@@ -173,3 +173,32 @@ def test_a_name_may_come_from_a_backend_or_a_spec_in_markdown(project):
     project.write("sycl_ext_acme_old.md", "`int ext_acme_serial();`")
     project.spec(more=project.cpp("int main() { d.ext_acme_serial(); f(sycl::backend::ext_acme_fast); }"))
     assert project.lint() == []
+
+
+BRANCHES = """\
+#if defined(DEVICE)
+#ifdef WIDE
+class lanes : wide {
+#else
+class lanes : narrow {
+#endif
+#elif HOST
+class lanes final {
+#else
+class lanes {
+  int on_host();
+#endif
+};"""
+
+
+def test_each_branch_of_a_condition_may_have_its_own_class_head(project):
+    project.spec(more=project.cpp(in_namespace(BRANCHES)))
+    assert project.lint() == []
+
+
+@pytest.mark.parametrize("head", ["class lanes : wide {", "class lanes final {", "class lanes {"])
+def test_a_fault_in_one_branch(project, head):
+    project.spec(more=project.cpp(in_namespace(BRANCHES.replace(head, f"{head}\nvoid f(int a int b);"))))
+    assert project.lint() == [
+        ("void f(int a int b);", "cxx-syntax", "this synopsis does not parse: unexpected `int b`")
+    ]
