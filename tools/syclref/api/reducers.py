@@ -9,6 +9,8 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from syclref.errors import Fault, compile_error
 from syclref.intrinsics import atomic, in_range, launch, require
 from syclref.ir.types import AtomicOperation, DType, Storage, memory_order, memory_scope
@@ -29,6 +31,11 @@ def as_element(dtype: DType, value: Any) -> Any:
     return records.record_of(dtype, records.converted(dtype, value))
 
 
+def _halves(value: Any) -> tuple[Any, Any]:
+    """An int64 as `upper * 2**32 + lower`. Both are signed, so that a small value has no upper half."""
+    return (value >> 32) + ((value >> 31) & 1), np.int64(np.int32(value))
+
+
 @value_class
 class Table:
     """A column for each reduction variable. With an atomic operation there is one row, else one for each work-item."""
@@ -38,7 +45,8 @@ class Table:
     combiner: Callable[[Any, Any], Any]
     atomically: AtomicOperation | None
     columns: int
-    element: DType  # The variables' type. Partials may be wider, so that a sum cannot wrap unseen.
+    element: DType  # The variables' type. Partials may be wider, so that a sum neither wraps unseen nor drifts.
+    is_split: bool  # No type is wider than int64, so its upper halves are summed apart, in a second row of partials.
 
     def __init__(
         self,
@@ -48,9 +56,11 @@ class Table:
         atomically: AtomicOperation | None,
         columns: int,
         element: DType,
+        is_split: bool,
     ) -> None:
         self.partials, self.filled = Array(partials, partials.shape), Array(filled, filled.shape)
         self.combiner, self.atomically, self.columns, self.element = combiner, atomically, columns, element
+        self.is_split = is_split
 
     def combined(self, first: Any, second: Any) -> Any:
         return self.combiner(as_element(self.partials.dtype, first), as_element(self.partials.dtype, second))
@@ -66,8 +76,32 @@ class Table:
         value = as_element(self.element, partial)
         if self.atomically is None:
             self.merge(item(launch().dimensions).get_linear_id() * self.columns + column, value)
+        elif self.is_split:
+            upper, lower = _halves(value)
+            self._update(column, lower)
+            if upper != 0:
+                self._update(self.columns + column, upper)
         else:
-            atomic(self.atomically, self.partials.storage, column, (value,), memory_order.relaxed, memory_scope.device)
+            self._update(column, value)
+
+    def _update(self, index: int, value: Any) -> None:
+        operation: Any = self.atomically
+        atomic(operation, self.partials.storage, index, (value,), memory_order.relaxed, memory_scope.device)
+
+    def result(self, index: int, initial: Any) -> Any:
+        """What a variable becomes, once the partial at this index holds all that was contributed to it."""
+        if self.is_split:
+            upper, lower = _halves(initial)
+            lower += self.partials[index]
+            upper += self.partials[self.columns + index] + (lower >> 32)
+            message = "the reduction's sum, about {} * 2**32, overflows int64"
+            require(np.int32(upper) == upper, Fault.arithmetic, message, upper)
+            return upper * 2**32 + (lower & 0xFFFFFFFF)
+        result = self.combined(initial, self.partials[index])
+        if self.partials.dtype != self.element and self.element.kind == "i":
+            message = f"the reduction's sum, {{}}, overflows {self.element}"
+            require(self.element.type(result) == result, Fault.arithmetic, message, result)
+        return result
 
 
 def _shorthand(symbol: str, name: str) -> Callable[[reducer, Any], reducer]:
@@ -102,10 +136,11 @@ class reducer:
         return self
 
     def outline(self) -> reducer:
-        """One that compiles as this does, but keeps no memory alive."""
+        """One that compiles as this does, but keeps no memory alive and needs no aspect for wider partials."""
         table = self.table
-        partials, filled = (Storage(each.storage.space, each.dtype, (0,)) for each in (table.partials, table.filled))
-        empty = Table(partials, filled, table.combiner, table.atomically, table.columns, table.element)
+        space = table.partials.storage.space
+        partials, filled = Storage(space, table.element, (0,)), Storage(space, table.filled.dtype, (0,))
+        empty = Table(partials, filled, table.combiner, table.atomically, table.columns, table.element, table.is_split)
         return reducer(empty, self.operation, self.known_identity, self.is_span, self.column)
 
     def identity(self) -> Any:
@@ -152,8 +187,4 @@ class fold_reduction:
             if table.filled[index]:
                 table.merge(first, table.partials[index])
         if self.stride * FAN_IN >= self.rows and table.filled[first]:
-            result = table.combined(self.reduction_variable[column], table.partials[first])
-            if table.partials.dtype != table.element:
-                message = f"the reduction's sum, {{}}, overflows {table.element}"
-                require(table.element.type(result) == result, Fault.arithmetic, message, result)
-            self.reduction_variable[column] = result
+            self.reduction_variable[column] = table.result(first, self.reduction_variable[column])

@@ -13,7 +13,7 @@ import numpy as np
 
 from syclref.api import scheduler, signatures, transfers
 from syclref.api.accessors import accessor
-from syclref.api.attributes import KernelAttributes
+from syclref.api.attributes import KernelAttributes, attributes_of
 from syclref.api.buffers import buffer
 from syclref.api.elements import BYTE, bytes_of, is_type
 from syclref.api.handlers import handler
@@ -118,14 +118,27 @@ def reduction(
     return Reduction(variables, isinstance(variable, span), combiner, identity, starts_at_identity)
 
 
-def _atomic_operation(group: handler, given: Reduction) -> AtomicOperation | None:
-    """Floats would be added in any order. They are so only for a span, whose table could be huge."""
+def _usable_aspects(group: handler, attributes: KernelAttributes) -> set[str]:
+    """Those that a reducer may add to a kernel: the device has them, and the kernel's device_has allows them."""
+    present = {name for name in ("fp64", "atomic64") if group._queue._device.has(name)}
+    return present if attributes.aspects is None else present.intersection(attributes.aspects)
+
+
+def _sums_in_64_bits(backend: Device, aspects: set[str], dtype: DType) -> bool:
+    """A checking device does, to see an integer's overflow and to keep a long sum of floats accurate."""
+    is_possible = dtype.kind == "i" or (dtype.kind == "f" and "fp64" in aspects)
+    return backend.checks and is_possible and "atomic64" in aspects
+
+
+def _atomic_operation(backend: Device, aspects: set[str], given: Reduction) -> AtomicOperation | None:
+    """Atomics add floats in a fixed order only on a checking device. Elsewhere they spare a span a huge table."""
     dtype = given.variables.dtype
-    if dtype.itemsize != 4 and not (dtype.itemsize == 8 and group._queue._device.has("atomic64")):
+    if dtype.itemsize != 4 and not (dtype.itemsize == 8 and "atomic64" in aspects):
         return None
     operation = _ATOMIC.get(given.operation)
-    usable = dtype.kind in "iu" or (dtype.kind == "f" and given.is_span and operation is AtomicOperation.add)
-    return operation if usable else None
+    if dtype.kind == "f" and operation is AtomicOperation.add:
+        return operation if given.is_span or _sums_in_64_bits(backend, aspects, dtype) else None
+    return operation if dtype.kind in "iu" else None
 
 
 def _fill(backend: Device, memory: Allocation, pattern: bytes, command: Command) -> None:
@@ -135,20 +148,17 @@ def _fill(backend: Device, memory: Allocation, pattern: bytes, command: Command)
 class _Plan:
     """The reducer for one reduction, and the steps before and after the user's kernel."""
 
-    def __init__(self, group: handler, given: Reduction, work_items: int) -> None:
+    def __init__(self, group: handler, given: Reduction, work_items: int, aspects: set[str]) -> None:
         self.group, self.given = group, given
         backend, dtype, columns = group._queue._device._backend, given.variables.dtype, len(given.variables)
-        atomically = _atomic_operation(group, given)
+        atomically = _atomic_operation(backend, aspects, given)
         self.rows = 1 if atomically else max(work_items, 1)
-        if (
-            backend.checks
-            and atomically is AtomicOperation.add
-            and dtype == np.int32
-            and group._queue._device.has("atomic64")
-        ):
-            dtype = np.dtype(np.int64)
-        partials, filled = self._scratch(dtype, self.rows * columns), self._scratch(BYTE, self.rows * columns)
-        self.table = Table(partials, filled, given.combiner, atomically, columns, given.variables.dtype)
+        is_split = False
+        if atomically is AtomicOperation.add and _sums_in_64_bits(backend, aspects, dtype):
+            is_split, dtype = dtype == np.int64, np.dtype(f"{dtype.kind}8")
+        partials = self._scratch(dtype, (self.rows + is_split) * columns)
+        filled = self._scratch(BYTE, self.rows * columns)
+        self.table = Table(partials, filled, given.combiner, atomically, columns, given.variables.dtype, is_split)
         self.reducer = reducer(self.table, given.operation, given.identity, given.is_span, None)
         self.before: list[scheduler.Action] = [partial(_fill, backend, filled, bytes([bool(atomically)]))]
         if atomically:
@@ -203,7 +213,8 @@ def reducing_steps(
         if not isinstance(each, Reduction) or space[0] is LaunchKind.single_task:
             advice = "; a kernel captures its data" if isinstance(each, (Array, np.ndarray)) or callable(each) else ""
             raise ill_formed(f"a {type(each).__name__} cannot come before the kernel of this launch{advice}")
-    plans = [_Plan(group, each, prod(space[1])) for each in reductions]
+    aspects = _usable_aspects(group, attributes_of(kernel) | attributes)
+    plans = [_Plan(group, each, prod(space[1]), aspects) for each in reductions]
     launch = KernelLaunch(group, kernel, space, tuple(plan.reducer for plan in plans), attributes)
     names = chain(signatures.free_parameters(kernel)[1:], repeat("the reduction's variable"))
     return [

@@ -10,8 +10,8 @@ def queue(request):
     return sycl.queue(request.param)
 
 
-def shared(queue, values):
-    array = sycl.malloc_shared(np.int32, len(values), queue)
+def shared(queue, values, dtype=np.int32):
+    array = sycl.malloc_shared(dtype, len(values), queue)
     array[:] = values
     return array
 
@@ -37,8 +37,8 @@ def test_a_use_after_free_names_its_element(queue):
     assert caught.value.kind == "invalid_access"
 
 
-def sum_of(queue, values):
-    terms, total = shared(queue, values), shared(queue, [0])
+def sum_of(queue, values, dtype=np.int32, initial=0):
+    terms, total = shared(queue, values, dtype), shared(queue, [initial], dtype)
     queue.parallel_for(len(values), sycl.reduction(total, sycl.plus), lambda i, part: part.combine(terms[i])).wait()
     return total[0]
 
@@ -51,6 +51,35 @@ def test_a_reduction_that_overflows(queue):
     with pytest.raises(sycl.undefined_behavior, match="2147483648, overflows int32") as caught:
         sum_of(queue, [2**30, 2**30])
     assert caught.value.kind == "arithmetic"
+
+
+@pytest.mark.parametrize("initial", [0, 1, -1, 2**31, 2**63 - 1, -(2**63)])
+@pytest.mark.parametrize(
+    "values", [[2**62, 2**62 - 1], [-(2**62), -(2**62)], [2**62] * 4, [2**31, -(2**31) - 1, 2**32 - 1], [-1, -1]]
+)
+def test_a_sum_of_int64_is_exact_or_a_fault(queue, values, initial):
+    exact = initial + sum(values)
+    if -(2**63) <= exact < 2**63:
+        assert sum_of(queue, values, np.int64, initial) == exact
+    else:
+        with pytest.raises(sycl.undefined_behavior, match=r"arithmetic: .* overflows int64"):
+            sum_of(queue, values, np.int64, initial)
+
+
+def test_a_sum_of_floats_keeps_its_small_terms(queue):
+    assert sum_of(queue, [2**24] + [1] * 100, np.float32) == 2**24 + 100
+
+
+def test_a_sum_of_floats_may_overflow(queue):
+    assert sum_of(queue, [3e38, 3e38], np.float32) == np.inf
+
+
+@pytest.mark.parametrize("dtype", [np.int32, np.int64, np.float32])
+def test_a_reduction_needs_no_aspect_that_device_has_omits(queue, dtype):
+    total = shared(queue, [0], dtype)
+    kernel = sycl.device_has()(lambda i, part: part.combine(1))
+    queue.parallel_for(4, sycl.reduction(total, sycl.plus), kernel).wait()
+    assert total[0] == 4
 
 
 def reduce_beside_a_read(queue, variables, read):
