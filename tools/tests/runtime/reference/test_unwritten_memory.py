@@ -87,3 +87,18 @@ def test_a_kernel_may_not_use_freed_memory(q):
 
     with pytest.raises(sycl.undefined_behavior, match="invalid_access"):
         q.parallel_for(4, kernel).wait()
+
+
+def test_only_a_copy_command_may_copy_a_partly_written_structure(q):
+    source, target = (sycl.malloc_shared(np.dtype([("x", np.int32), ("y", np.int32)]), 1, q) for _ in range(2))
+
+    def write_x():
+        source[0]["x"] = 1
+
+    def copy():
+        target[0] = source[0]
+
+    q.single_task(write_x).wait()
+    q.copy(source, target, 1).wait()
+    with pytest.raises(sycl.undefined_behavior, match=r"uninitialized_read: source\[0\]\['y'\]"):
+        q.single_task(copy).wait()
