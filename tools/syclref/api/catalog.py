@@ -30,8 +30,7 @@ ABSENT = {
     "asynchronous work-group copies": r"device_event",
     "the C++ library's machinery": r"(usm|buffer)_allocator|get_allocator|use_mutex|is_device_copyable(_v)?"
     r"|is_property(_of)?(_v)?|sycl_category|make_error_code|dynamic_extent",
-    "the figures that not every driver gives": r"vendor_id|max_clock_frequency|global_mem_cache_.*|local_mem_type"
-    r"|error_correction_support|(preferred|native)_vector_width_.*|printf_buffer_size",
+    "the figures that not every driver gives": r"error_correction_support|printf_buffer_size",
     "what SYCL 2020 deprecates": r"atomic|(default|cpu|gpu|accelerator)_selector|get_count|get_size|has_extension"
     r"|host_unified_memory|max_constant_(args|buffer_size)|profile",
 }

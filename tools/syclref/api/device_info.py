@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from enum import StrEnum, auto
 from typing import Any, NoReturn
 
@@ -52,6 +53,32 @@ class partition_affinity_domain(StrEnum):
     L2_cache = auto()
     L1_cache = auto()
     next_partitionable = auto()
+
+
+class global_mem_cache_type(StrEnum):
+    none = auto()
+    read_only = auto()
+    read_write = auto()
+
+
+class local_mem_type(StrEnum):
+    none = auto()
+    local = auto()
+    global_ = "global"
+
+
+class _Figure(Descriptor):
+    """A fact of the hardware, which a device may be unable to tell. It is 0 without the aspect that it `needs`."""
+
+    def __init__(self, kind: Callable[[Any], Any] = int, needs: str | None = None) -> None:
+        def answer(subject: platforms.device) -> Any:
+            if needs is not None and not subject.has(needs):
+                return 0
+            if (figure := subject._backend.figure(self.name)) is None:
+                raise exception(errc.feature_not_supported, f"neither the driver nor the system gives {self!r}")
+            return kind(figure)
+
+        super().__init__(answer)
 
 
 def _trait(name: str) -> Descriptor:
@@ -114,6 +141,7 @@ class device(metaclass=Scope):
     platform = Descriptor(platforms.device.get_platform)
     name = _trait("hardware")
     vendor = _trait("vendor")
+    vendor_id = _Figure()
     driver_version = _trait("driver")
     backend_version = _trait("driver")
     version = _always(VERSION)
@@ -127,9 +155,29 @@ class device(metaclass=Scope):
     max_num_sub_groups = Descriptor(_most_sub_groups)
     sub_group_sizes = Descriptor(lambda subject: list(subject._backend.traits.sub_group_sizes))
 
+    max_clock_frequency = _Figure()
+    preferred_vector_width_char = _Figure()
+    preferred_vector_width_short = _Figure()
+    preferred_vector_width_int = _Figure()
+    preferred_vector_width_long = _Figure()
+    preferred_vector_width_half = _Figure(needs="fp16")
+    preferred_vector_width_float = _Figure()
+    preferred_vector_width_double = _Figure(needs="fp64")
+    native_vector_width_char = _Figure()
+    native_vector_width_short = _Figure()
+    native_vector_width_int = _Figure()
+    native_vector_width_long = _Figure()
+    native_vector_width_half = _Figure(needs="fp16")
+    native_vector_width_float = _Figure()
+    native_vector_width_double = _Figure(needs="fp64")
+
     address_bits = _always(64)
     is_endian_little = _always(sys.byteorder == "little")
     global_mem_size = _trait("global_mem_size")
+    global_mem_cache_type = _Figure(global_mem_cache_type)
+    global_mem_cache_size = _Figure()
+    global_mem_cache_line_size = _Figure()
+    local_mem_type = _Figure(local_mem_type)
     max_mem_alloc_size = _trait("max_mem_alloc_size")
     local_mem_size = _trait("local_mem_size")
     mem_base_addr_align = _always(BASE_ALIGNMENT)

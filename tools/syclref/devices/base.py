@@ -152,6 +152,13 @@ class Device(ABC):
     @abstractmethod
     def finish(self) -> None: ...
 
+    def figure(self, descriptor: str) -> int | str | None:
+        """The answer to a descriptor of info.device that describes the hardware, or None if nothing here tells it.
+
+        An enumerator is given by its name. Unlike the traits, these are looked up only when someone asks.
+        """
+        return None
+
     def adopt(self, array: Any, site: Site) -> Allocation:
         """The memory of another library's contiguous array on this device, which the allocation keeps alive."""
         raise exception(errc.invalid, f"{site}: the {self.name} device shares memory with no other library")

@@ -152,6 +152,15 @@ class HostDevice(Device):
         _bytes_of(target).view(unit)[:] = np.frombuffer(pattern, unit)[0]
         _note_span(Use(command, Touch.write, "a fill"), target)
 
+    def figure(self, descriptor: str) -> int | str | None:
+        from syclref.devices import processor
+
+        return processor.figures(self.vector_bytes()).get(descriptor)
+
+    def vector_bytes(self) -> int:
+        """The size of the vector registers that kernels can use, or 0."""
+        return 0
+
     def finish(self) -> None:
         """Nothing is ever left to do."""
 

@@ -29,6 +29,12 @@ from syclref.sites import Site
 
 __tracebackhide__ = True
 
+_FIGURES: dict[str, int | str] = {  # The same on every CUDA device.
+    "vendor_id": 0x10DE,
+    "local_mem_type": "local",
+    "global_mem_cache_type": "read_write",
+    "global_mem_cache_line_size": 128,
+}
 _PROTOCOL = "__cuda_array_interface__"
 _ASPECTS = frozenset(
     {"gpu", "fp16", "fp64", "atomic64", "queue_profiling"} | {f"usm_{kind}_allocations" for kind in AllocationKind}
@@ -86,6 +92,15 @@ class CudaDevice(OffloadDevice):
     def attribute(self, name: str) -> int:
         attribute = getattr(driver.CUdevice_attribute, f"CU_DEVICE_ATTRIBUTE_{name}")
         return int(driver.cuDeviceGetAttribute(attribute, self._handle)[1])
+
+    def figure(self, descriptor: str) -> int | str | None:
+        if "_vector_width_" in descriptor:
+            return 1  # Each thread computes on scalars.
+        if descriptor == "max_clock_frequency":
+            return self.attribute("CLOCK_RATE") // 1000
+        if descriptor == "global_mem_cache_size":
+            return self.attribute("L2_CACHE_SIZE")
+        return _FIGURES.get(descriptor)
 
     def attempt(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """The driver's status and results. A thread's context is also what tells CuPy and PyTorch which GPU to use."""

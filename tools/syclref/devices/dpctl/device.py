@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import atexit
 import sys
+from enum import Enum
 from math import prod
 from types import SimpleNamespace
 from typing import Any
@@ -29,6 +30,7 @@ from syclref.sites import Site
 
 __tracebackhide__ = True
 
+_PCI_VENDORS = {"Intel": 0x8086, "NVIDIA": 0x10DE}
 _PROTOCOL = "__sycl_usm_array_interface__"
 _BYTE = np.dtype(np.uint8)
 _MEMORY_TYPES = {
@@ -105,6 +107,15 @@ class DpctlDevice(OffloadDevice):
             max_mem_alloc_size=device.max_mem_alloc_size,
         )
         atexit.register(self.drain)
+
+    def figure(self, descriptor: str) -> int | str | None:
+        """dpctl asks the driver for all but the vendor's id and the type of local memory."""
+        if descriptor == "vendor_id":
+            return next((number for name, number in _PCI_VENDORS.items() if name in self.traits.vendor), None)
+        if descriptor == "local_mem_type":
+            return {"cpu": "global", "gpu": "local"}.get(self.traits.device_type)
+        answer = getattr(self.sycl_queue.sycl_device, descriptor, None)
+        return answer.name if isinstance(answer, Enum) else answer
 
     def build(self, kernel: Kernel) -> Executable:
         return DpctlExecutable(self, kernel)

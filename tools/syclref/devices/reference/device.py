@@ -21,6 +21,8 @@ from syclref.sites import calling_site
 
 __tracebackhide__ = True
 
+_VECTOR_BYTES = {"sse2": 16, "neon": 16, "avx2": 32, "avx512bw": 64}
+
 
 def _checked(allocation: Allocation) -> CheckedAllocation:
     assert isinstance(allocation, CheckedAllocation)
@@ -51,6 +53,11 @@ class ReferenceDevice(HostDevice):
             global_mem_size=pages.memory_size(),
             max_mem_alloc_size=pages.memory_size() // (1 + self.checking_bytes_per_cell),
         )
+
+    def vector_bytes(self) -> int:
+        from syclref.devices.reference.jit import host_features
+
+        return max((size for name, size in _VECTOR_BYTES.items() if name in host_features()), default=0)
 
     def build(self, kernel: Kernel) -> Executable:
         from syclref.devices.reference.executable import ReferenceExecutable
