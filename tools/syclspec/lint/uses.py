@@ -30,6 +30,7 @@ class Use:
     path: tuple[str, ...]
     in_example: bool
     is_call: bool
+    in_python: bool = False
 
     @property
     def spelling(self) -> str:
@@ -46,6 +47,7 @@ def find_uses(document: Document, listings: Sequence[cxx.Code]) -> Iterator[Use]
     """In code, and in the prose of requirements. Other prose may name an extension without needing it."""
     aliases = {match[1]: match[2] for code in listings for match in _ALIAS.finditer(code.source.words)}
     for code in listings:
+        aliases.update(_ALIAS.findall(code.source.words))  # The nearest above counts.
         if not _NOT_NORMATIVE.fullmatch(code.section.title):
             yield from _in_cpp(code.source.words, code.position_at, aliases, code.purpose is not cxx.Purpose.SYNOPSIS)
     for example in document.examples:
@@ -92,4 +94,5 @@ def _in_python(line: str, position: Position) -> Iterator[Use]:
     if "ext" in line or "khr" in line:
         for match in _PYTHON_NAME.finditer(line):
             if name := match[1] or match[2]:
-                yield Use(position, tuple(name.split(".")), in_example=True, is_call=line.startswith("(", match.end()))
+                is_call = line.startswith("(", match.end())
+                yield Use(position, tuple(name.split(".")), in_example=True, is_call=is_call, in_python=True)

@@ -202,3 +202,27 @@ def test_a_fault_in_one_branch(project, head):
     assert project.lint() == [
         ("void f(int a int b);", "cxx-syntax", "this synopsis does not parse: unexpected `int b`")
     ]
+
+
+@pytest.mark.parametrize(("heading", "after"), [("The flip function", ""), ("More", "\n*Effects:* Flips.\n")])
+def test_a_part_of_the_api_in_an_unrelated_namespace(project, heading, after):
+    project.spec(more=project.cpp("namespace tools {\nvoid flip();\n}", heading) + after)
+    assert project.lint() == [("namespace tools {", "wrong-namespace", "`tools::flip` is outside `sycl::ext::acme`")]
+
+
+def test_a_call_through_the_wrong_namespace(project):
+    call = "x::group_swap(g, 1);"
+    right = project.cpp("namespace x = sycl::ext::acme;\nint main() { x::group_swap(g, 2); }")
+    wrong = project.cpp(f"namespace x = sycl::ext::acme::experimental;\nint main() {{\n{call}\n}}", "Again")
+    project.spec(more=f"{right}\n{wrong}")
+    message = "`sycl::ext::acme::experimental::group_swap`; did you mean `sycl::ext::acme::group_swap`?"
+    assert project.lint() == [(call, "undeclared-name", f"no synopsis declares {message}")]
+
+
+@pytest.mark.parametrize(
+    "code", ["inline namespace v1 { void flip(); }", "namespace v1 { void flip(); }\nusing v1::flip;"]
+)
+def test_a_name_may_be_visible_in_a_second_namespace(project, code):
+    program = project.cpp("int main() { sycl::ext::acme::flip(); }", "Usage")
+    project.spec(more=f"{project.cpp(in_namespace(code))}\n{program}")
+    assert project.lint() == []

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from syclspec.cxx import Kind, Purpose
+from syclspec.cxx import Declaration, Kind, Purpose
 from syclspec.errors import suggestion
 from syclspec.lint.core import core, home_of, prefix_of
 from syclspec.lint.findings import Fault
@@ -14,11 +14,40 @@ from syclspec.model import Listing, Paragraph, Table
 
 EXTENSIONS_ONLY = True
 _UNQUALIFIED_CALL = re.compile(r"(?<![\w:.>])([a-z]\w{5,}+)(?=[(<])")
+_REEXPORT = re.compile(r"\b(?:inline +namespace|using +namespace|namespace +\w+ *=|using +[\w:]+ *;)")
 
 
 def check(subject: Subject) -> Iterator[Fault]:
     yield from _qualified(subject)
     yield from _near_misses(subject)
+    yield from _in_other_namespace(subject)
+
+
+def _in_other_namespace(subject: Subject) -> Iterator[Fault]:
+    """A name of this extension that a C++ example looks for in another of the vendor's namespaces."""
+    home = home_of(subject.extension.name)
+    uses = [use for use in subject.uses if use.in_example and not use.in_python and use.path[: len(home)] == home]
+    synopses = (code for code in subject.code if code.purpose is Purpose.SYNOPSIS)
+    if not uses or any(code.parsed.fault or _REEXPORT.search(code.source.words) for code in synopses):
+        return
+    judged = {each.path[:length] for each in subject.declarations for length in range(len(each.path) + 1)}
+    for use in uses:
+        # What follows the first declared name is a member, which may be inherited.
+        length = next((i for i, part in enumerate(use.path, 1) if subject.declared(part)), 0)
+        if (path := use.path[:length]) in judged:
+            continue
+        judged.add(path)
+        own = subject.declared(path[-1])
+        if not all(each.path[: len(home)] == home and not (each.is_member or each.is_specialization) for each in own):
+            continue
+        if not any(_may_be_at(path, other) for _, other in subject.project.declarers(path[-1])):
+            message = f"no synopsis declares `{'::'.join(path)}`; did you mean `{own[0].qualified_name}`?"
+            yield Fault(use.position, message)
+
+
+def _may_be_at(path: tuple[str, ...], declaration: Declaration) -> bool:
+    """A synopsis may leave out the namespaces around it."""
+    return path[-len(declaration.path) :] == declaration.path
 
 
 def _near_misses(subject: Subject) -> Iterator[Fault]:

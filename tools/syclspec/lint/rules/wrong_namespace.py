@@ -1,12 +1,15 @@
 """A new name outside `sycl::ext::<vendor>`, or for a KHR extension outside `sycl::khr`."""
 
+import re
 from collections.abc import Collection, Iterator
+from itertools import pairwise
 
-from syclspec.cxx import Declaration, Namespace
+from syclspec.cxx import Code, Declaration, Namespace
 from syclspec.lint.core import core, core_owner, home_of, prefix_of
 from syclspec.lint.findings import Fault
 from syclspec.lint.subject import Subject
-from syclspec.model import Status
+from syclspec.model import Paragraph, Status
+from syclspec.readers.derive import label_of
 
 EXTENSIONS_ONLY = True
 
@@ -18,12 +21,16 @@ def check(subject: Subject) -> Iterator[Fault]:
     home, prefix = home_of(extension.name), prefix_of(extension.name)
     # A class with a prefixed member is someone else's, shown for what the extension adds to it.
     extended = {each.path[:-1] for each in subject.declarations if each.is_member and each.name.startswith(prefix)}
-    # Beside a well-placed API, a namespace with no part of the right name is the user's, in an illustration.
+    # Beside a well-placed API, a namespace with no part of the right name may be the user's, in an illustration.
     has_home = any(each.path[: len(home)] == home for each in subject.declarations)
+    specified = {
+        block.position for block, after in pairwise(subject.blocks) if isinstance(after, Paragraph) and label_of(after)
+    }
     for code in subject.code:
+        may_illustrate = has_home and code.listing.role != "synopsis" and code.listing.position not in specified
         strays, rightly_opened = [], set[tuple[str, ...]]()
         for each in code.declarations:
-            if each.namespace and not each.is_member and not (has_home and set(home).isdisjoint(each.path)):
+            if each.namespace and not each.is_member and not (may_illustrate and _is_users(each, code, home)):
                 if each.path[: len(home)] != home and _is_new(each, prefix, extended):
                     strays.append((each, each.namespace))
                 else:
@@ -35,6 +42,10 @@ def check(subject: Subject) -> Iterator[Fault]:
             if position not in reported:
                 reported.add(position)
                 yield Fault(position, f"`{each.qualified_name}` is outside `{'::'.join(home)}`")
+
+
+def _is_users(declaration: Declaration, code: Code, home: tuple[str, ...]) -> bool:
+    return set(home).isdisjoint(declaration.path) and declaration.name not in re.findall(r"\w+", code.section.title)
 
 
 def _is_new(declaration: Declaration, prefix: str, extended: Collection[tuple[str, ...]]) -> bool:
