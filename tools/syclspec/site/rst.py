@@ -16,9 +16,9 @@ from sphinx.util.docutils import SphinxDirective
 from sphinx.util.typing import OptionSpec
 
 from syclspec.readers import read_document
+from syclspec.readers.rst.substitutions import TOO_MANY_PIECES, Definition, first_past_limit
 from syclspec.site import markup
 
-_MOST_SUBSTITUTED = 100_000
 _REFUSALS = ("unreadable-file", "limit-exceeded")
 _LABEL = re.compile(r"\.\. _`?([\w:.-]+)`?:")
 
@@ -78,27 +78,23 @@ class Parser(RSTParser):
             return
         try:
             super().parse(inputstring, document)
-            if _substituted_nodes(document) > _MOST_SUBSTITUTED:
-                markup.refuse(document, f"its substitutions expand to more than {_MOST_SUBSTITUTED:,} pieces")
+            if _expands_too_far(document):
+                markup.refuse(document, TOO_MANY_PIECES)
         except Exception as error:  # Any directive of any extension may fail on what it is given.
             markup.refuse(document, f"cannot parse this file: {error!r}", document.current_line or 1)
         _keep_spellings(document)
 
 
-def _substituted_nodes(document: nodes.document) -> int:
-    """Counts what docutils would copy. Definitions that each use the next one twice would keep it busy for ever."""
-    sizes: dict[str, int] = {}
+def _expands_too_far(document: nodes.document) -> bool:
+    """Sphinx sees more than the reader did: `rst_prolog`, and the content of other extensions' directives."""
 
-    def size(reference: nodes.substitution_reference) -> int:
-        name = reference["refname"]
-        name = name if name in document.substitution_defs else document.substitution_names.get(name.lower(), "")
-        if name and name not in sizes:
-            sizes[name] = 0  # docutils reports a cycle itself.
-            parts = document.substitution_defs[name].findall()
-            sizes[name] = sum(size(part) if isinstance(part, nodes.substitution_reference) else 1 for part in parts)
-        return sizes.get(name, 0)
+    def uses(node: nodes.Element) -> list[str]:
+        return [reference["refname"] for reference in node.findall(nodes.substitution_reference)]
 
-    return sum(map(size, document.findall(nodes.substitution_reference)))
+    definitions = {
+        name: Definition(len(list(node.findall())), uses(node)) for name, node in document.substitution_defs.items()
+    }
+    return first_past_limit(uses(document), definitions) is not None
 
 
 def _keep_spellings(document: nodes.document) -> None:

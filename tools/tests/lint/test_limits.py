@@ -88,3 +88,12 @@ def test_how_a_file_is_saved_changes_nothing(project: Folder, save):
     clean = read_document(path, project.root)
     path.write_bytes(save(path.read_text()).encode())
     assert read_document(path, project.root) == clean
+
+
+@pytest.mark.parametrize(
+    ("levels", "copies", "rules"), [(5, 2, []), (40, 2, ["limit-exceeded"]), (2000, 1, ["limit-exceeded"])]
+)
+def test_substitutions_that_expand_too_far(rst, levels, copies, rules):
+    definitions = "".join(f".. |s{i}| replace::{f' |S{i + 1}|' * copies}\n" for i in range(levels))
+    rst.write("a.rst", f"|s0|\n\n{definitions}.. |s{levels}| replace:: end\n")
+    assert [rule for _, rule, _ in rst.lint()] == rules

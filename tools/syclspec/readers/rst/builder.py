@@ -15,6 +15,7 @@ from syclspec import model
 from syclspec.errors import suggestion
 from syclspec.model import Line, Position
 from syclspec.readers.discovery import FORMATS
+from syclspec.readers.rst.substitutions import TOO_MANY_PIECES, Definition, first_past_limit
 from syclspec.readers.rst.vocabulary import GENERATED_PAGES, SphinxProject
 
 _path = lru_cache(Path)
@@ -51,6 +52,8 @@ class Builder:
     open_includes: list[object] = field(default_factory=list)
     included_size: int = 0
     _headings: list[tuple[int, Line, int]] = field(default_factory=list)
+    _substitutions: dict[str, Definition] = field(default_factory=dict)
+    _nested_uses: list[Line] = field(default_factory=list)
     _styles: list[object] = field(default_factory=list)
 
     def locate(self, line_number: int) -> Position:
@@ -72,6 +75,11 @@ class Builder:
         if self._headings and level > self._headings[-1][2] + 1:
             self.report(title.position, "bad-markup", "this heading's underline skips a level")
         self._headings.append((len(self.blocks), title, level))
+
+    def add_substitution(self, position: Position, name: str, text: str) -> None:
+        self.defined.add(f"|{name}|")
+        self._substitutions[name] = Definition.from_text(text)
+        self._nested_uses += (Line(position, inner) for inner in self._substitutions[name].uses)
 
     def file_named(self, name: str) -> Path:
         """As in Sphinx, a name starts from the document's folder, or with `/` from the project's."""
@@ -107,6 +115,7 @@ class Builder:
 
     def finish(self) -> model.Document:
         self._report_undefined_names()
+        self._report_expansion()
         headings = self._headings or [(0, Line(Position(self.path, 1), ""), 0)]
         starts = [0, *(start for start, _, _ in headings[1:]), len(self.blocks)]
         sections = tuple(
@@ -126,6 +135,11 @@ class Builder:
             includes=tuple(dict.fromkeys(self.includes)),
             problems=tuple(self.problems),
         )
+
+    def _report_expansion(self) -> None:
+        uses = [*self._nested_uses, *(Line(at, name.strip("|")) for at, name in self.cited if name.endswith("|"))]
+        if (index := first_past_limit([use.text for use in uses], self._substitutions)) is not None:
+            self.report(uses[index].position, "limit-exceeded", TOO_MANY_PIECES)
 
     def _report_undefined_names(self) -> None:
         defined = {name.lower() for name in self.defined} | {"|release|", "|version|", "|today|"}

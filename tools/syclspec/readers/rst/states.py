@@ -143,7 +143,8 @@ class Recorder(State):  # type: ignore[misc]
         block, _, _, blank_finish = self.state_machine.get_first_known_indented(match.end(), strip_top=False)
         call = Call.split(match["name"].lower(), position, block, self)
         if match["substitution"]:
-            self.builder.defined.add(f"|{nodes.whitespace_normalize_name(match['substitution'])}|")
+            text = " ".join(block.data) if call.name == "replace" else ""
+            self.builder.add_substitution(position, nodes.whitespace_normalize_name(match["substitution"]), text)
         if not match["substitution"] or call.name == "image":
             read_directive(call)
         return bool(blank_finish or self.state_machine.is_next_line_blank())
