@@ -58,22 +58,23 @@ class InlineWriter:
         self._automatic = {anchor.name for one in headings if one.meta.has_automatic_ids for anchor in one.meta.ids}
         self._labelled: set[str] = set()
         self._footnotes: dict[str, int] = {}
+        self._imagesdir = ""
         self.labels: list[str] = []
         self.definitions: list[Lines] = []
         self.has_raw_html = False
 
     def line(self, text: Text, before: str = "") -> str:
-        return _guarded(" ".join(self._write((before, *text.elements)).replace(_BREAK, " ").split("\n")).strip())
+        return _guarded(" ".join(self._write_text(text, before).replace(_BREAK, " ").split("\n")).strip())
 
     def paragraph(self, text: Text) -> Lines:
-        written = _SPACES_BEFORE_LINK.sub(" ", self._write(text.elements).strip(f" \n{_BREAK}"))
+        written = _SPACES_BEFORE_LINK.sub(" ", self._write_text(text).strip(f" \n{_BREAK}"))
         if _BREAK in written:
             return [f"| {' '.join(_stripped(part))}".rstrip() for part in written.split(_BREAK)]
         lines = _stripped(written)
         return [_guarded(line) if not row or _RULE.fullmatch(line) else line for row, line in enumerate(lines)]
 
     def preformatted(self, text: Text) -> Lines:
-        return self._write(text.elements).replace(_BREAK, "").split("\n")
+        return self._write_text(text).replace(_BREAK, "").split("\n")
 
     def note_ids(self, meta: Meta) -> None:
         for anchor in meta.ids:
@@ -90,6 +91,10 @@ class InlineWriter:
     def _label(self, name: str) -> str:
         """Labels are shared by a whole site, so one that only repeats a heading gets the document's name."""
         return f"{self._links.tree.path.stem}-{name.lstrip('_')}" if name in self._automatic else name
+
+    def _write_text(self, text: Text, before: str = "") -> str:
+        self._imagesdir = text.imagesdir
+        return self._write((before, *text.elements))
 
     def _write(self, elements: Iterable[Inline | str]) -> str:
         pieces: list[str | _Markup] = []
@@ -165,7 +170,8 @@ class InlineWriter:
     def _image(self, element: Inline) -> _Markup:
         name = f"|image{len(self.definitions) + 1}|"
         alt, width, height = element.details
-        self.definitions.append(picture(f"{name} image", self._links.image(element.target), alt, width, height))
+        uri = self._links.image(element.target, self._imagesdir)
+        self.definitions.append(picture(f"{name} image", uri, alt, width, height))
         return _Markup(name)
 
 

@@ -122,7 +122,8 @@ def test_a_link_from_rest_to_an_id_that_the_page_lacks(rst):
     assert rst.lint() == [(links, "broken-link", "nothing in `a.html` has the id `gone`")]
 
 
-def test_an_image_is_looked_for_in_the_imagesdir_above_it(adoc):
+@pytest.mark.parametrize("macro", ["image::", "See image:"])
+def test_an_image_is_looked_for_in_the_imagesdir_above_it(adoc, macro):
     adoc.write("one/a.svg", "")
-    adoc.write("a.adoc", "= A\n:imagesdir: one\n\nimage::a.svg[]\n\n:imagesdir: two\n\nimage::b.svg[]\n")
-    assert adoc.lint() == [("image::b.svg[]", "broken-link", "there is no file `two/b.svg`")]
+    adoc.write("a.adoc", f"= A\n:imagesdir: one\n\n{macro}a.svg[]\n\n:imagesdir: two\n\n{macro}b.svg[]\n")
+    assert adoc.lint() == [(f"{macro}b.svg[]", "broken-link", "there is no file `two/b.svg`")]

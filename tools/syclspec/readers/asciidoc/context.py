@@ -60,9 +60,10 @@ class Context:
             steps = (*NORMAL[:4], "experimental", *NORMAL[4:])
         if "compat-mode" in self.attributes.values:
             steps = tuple("legacy_quotes" if step == "quotes" else step for step in steps)
+        imagesdir = setting(self.attributes.values, "imagesdir")
         if not ("{" in source or "[[" in source or "[#" in source or "anchor:" in source):
-            return Text(lines, source, steps)
-        text = Text(lines, self._substitute(lines[0].position, source, steps))
+            return Text(lines, source, steps, imagesdir)
+        text = Text(lines, self._substitute(lines[0].position, source, steps), imagesdir=imagesdir)
         if self.attributes.missing and not self.partial:
             self._report_missing(text, in_code="replacements" not in steps)
         for anchor in find_marks(text.source, _ANCHORS):

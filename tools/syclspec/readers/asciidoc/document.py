@@ -106,7 +106,7 @@ class _Builder:
             for pointer in find_marks(marked, _POINTERS):
                 position = text.position(pointer.row)
                 if pointer.kind is Kind.IMAGE:
-                    self._add_image(position, self._links.image(pointer.target))
+                    self._add_image(position, self._links.image(pointer.target, text.imagesdir))
                 elif pointer.kind is not Kind.LINK:
                     self._add_reference(position, self._links.xref(pointer.target))
                 elif runs_script(pointer.target):

@@ -62,9 +62,8 @@ class Links:
             file = next((source for source in sources if os.access(self.tree.path.parent / source, os.F_OK)), file)
         return Destination(file, anchor or None)
 
-    def image(self, written: str, imagesdir: str | None = None) -> str:
+    def image(self, written: str, imagesdir: str) -> str:
         """The URL, or the file relative to the document. A chapter may name it as seen from its book."""
-        imagesdir = setting(self.tree.attributes, "imagesdir") if imagesdir is None else imagesdir
         file = written if is_external(written) else join(imagesdir, written)
         folder = (self.book or self.tree).path.parent
         if not URL.match(file) and (path := folder / file).is_relative_to(folder) and os.access(path, os.F_OK):

@@ -19,6 +19,7 @@ class Text:
     lines: Sequence[Line]
     source: str
     pending: Steps = ()
+    imagesdir: str = ""
 
     @property
     def marked(self) -> str:

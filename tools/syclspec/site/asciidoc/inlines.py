@@ -152,7 +152,8 @@ class InlineRenderer:
 
     def _image(self, element: Inline, text: Text) -> nodes.Node:
         alt, width, height = element.details
-        return self.picture(self._links.image(element.target), alt, width, height, text.position(element.row))
+        uri = self._links.image(element.target, text.imagesdir)
+        return self.picture(uri, alt, width, height, text.position(element.row))
 
     def _math(self, element: Inline, text: Text) -> nodes.Node:
         node_type = nodes.math if self._links.tree.is_latex(element.details[0]) else nodes.literal
