@@ -86,7 +86,8 @@ def prepared(source: Path, out: Path | None, root: Path | None, *, quiet: bool) 
     if not sys.stderr.isatty():
         nocolor()
     try:
-        make_output_folder(out)
+        if not out.exists():
+            make_output_folder(out)
         # Without a folder of ours here, docutils would obey a `docutils.conf` in the working folder.
         with patch_docutils(confdir or Path(__file__).parent), docutils_namespace():
             yield _Application(
