@@ -48,7 +48,10 @@ class Collection:
     ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
         path = collector.path
         if not isinstance(collector, pytest.Module) or not self._is_ours(path):
+            if isinstance(collector, pytest.Module | pytest.Directory):
+                self._imports.use()
             return (yield)
+        # The folders stay in use for the next test file, since a change of folders handles every prototype.
         self._imports.use(path.parent.resolve(), *self._project.prototype_folders(path.resolve()))
         try:
             with _alarm(self._project.time_limit(collector.config.option.syclspec_timeout)):
@@ -56,8 +59,10 @@ class Collection:
         except SystemExit as error:
             complaint = f"{shown(path)}: importing this file ends the program, with {error!r}"
             return pytest.CollectReport(collector.nodeid, "failed", complaint, [])
-        finally:
-            self._imports.use()
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_finish(self) -> None:
+        self._imports.use()
 
     @pytest.hookimpl(trylast=True)
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:

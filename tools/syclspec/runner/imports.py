@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections import defaultdict
+from contextlib import suppress
 from importlib.machinery import EXTENSION_SUFFIXES, ExtensionFileLoader, FileFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -26,12 +28,15 @@ class Imports:
     def _enter(self, folders: tuple[str, ...]) -> None:
         self._folders, self._outside = folders, set(sys.modules)
         sys.path[:0] = folders
-        for index, folder in enumerate(folders):
+        nearer_files: set[str] = set()
+        for folder in folders:
             loaders = (_UncachedLoader, [".py"]), (ExtensionFileLoader, EXTENSION_SUFFIXES)
             sys.path_importer_cache[folder] = FileFinder(folder, *loaders)
             for name, module in self._put_away[folder].items():
-                if not any(Path(nearer, f"{name}.py").exists() for nearer in folders[:index]):
+                if f"{name}.py" not in nearer_files:
                     sys.modules.setdefault(name, module)
+            with suppress(OSError):
+                nearer_files.update(os.listdir(folder))  # noqa: PTH208
 
     def _leave(self) -> None:
         for folder in self._folders:
