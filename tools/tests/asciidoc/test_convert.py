@@ -142,3 +142,10 @@ def test_what_could_not_be_read_is_reported(tmp_path):
         2,
         "error: absent.adoc:1: cannot read this file: there is no such file\n",
     )
+
+
+def test_an_inline_image_keeps_the_imagesdir_above_it(tmp_path):
+    (path := tmp_path / "a.adoc").write_text(
+        ":imagesdir: one\n\nA image:a.svg[]\n\n:imagesdir: two\n\nB image:b.svg[]\n"
+    )
+    assert re.findall(r"image:: (.*)", to_rst(path, tmp_path).text) == ["one/a.svg", "two/b.svg"]
