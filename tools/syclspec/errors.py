@@ -16,11 +16,10 @@ def suggestion(name: str, known: Collection[str], closeness: float = 0.8) -> str
     if len(known) > _MOST_COMPARED:
         return ""
     # A slip changes the length little and leaves one end alone. This spares difflib nearly all of its work.
-    alike = [each for each in known if abs(len(each) - len(name)) <= 3 and _share_an_end(each, name)]
+    third = len(name) // 3 or 1
+    start, end = name[:third], name[-third:]
+    alike = [
+        each for each in known if (each.startswith(start) or each.endswith(end)) and abs(len(each) - len(name)) <= 3
+    ]
     near = get_close_matches(name[:200], alike, 1, closeness) if alike else []
     return f"; did you mean `{near[0]}`?" if near else ""
-
-
-def _share_an_end(one: str, other: str) -> bool:
-    third = len(other) // 3 or 1
-    return one[:third] == other[:third] or one[-third:] == other[-third:]

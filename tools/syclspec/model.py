@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
@@ -69,13 +69,13 @@ class Listing:
 
     position: Position
     language: str | None
-    lines: tuple[Line, ...]
+    lines: tuple[Line, ...] = field(hash=False)  # The position is enough, and far quicker to hash.
     role: str | None = None
     options: tuple[tuple[str, str], ...] = ()
 
     @property
     def text(self) -> str:
-        return "".join(f"{line.text}\n" for line in self.lines)
+        return "\n".join([line.text for line in self.lines]) + "\n" if self.lines else ""
 
 
 @dataclass(frozen=True, slots=True)

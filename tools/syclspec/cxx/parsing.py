@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
-import tree_sitter_cpp
 from tree_sitter import Language, Node, Parser
 
 from syclspec.cxx.branches import readings
@@ -44,6 +43,8 @@ class Parsed:
 
 @cache
 def _parser() -> Parser:
+    import tree_sitter_cpp  # Slow to import, and many folders have no C++.
+
     return Parser(Language(tree_sitter_cpp.language()))
 
 

@@ -78,7 +78,7 @@ def _in_cpp(
         is_call = words[match.end() : match.end() + 20].lstrip().startswith(("(", "<", "{"))
         return Use(position_at(match.end() - 1), tuple(path), in_example, is_call)
 
-    if "::" in words:
+    if "ext::" in words or "khr::" in words or (aliases and "::" in words):
         for match in _QUALIFIED.finditer(words):
             first, _, rest = match[0].partition("::")
             name = f"{aliases.get(first, first)}::{rest}".removeprefix("sycl::")

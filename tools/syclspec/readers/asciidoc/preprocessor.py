@@ -42,7 +42,9 @@ def lines_of(path: Path, source: str) -> list[Line]:
     if source.count("\n") > MAX_LINES:
         raise Refused(f"it is over the limit of {MAX_LINES:,} lines")
     texts = map(str.rstrip, source.removesuffix("\n").split("\n"), repeat(" \t\f\v"))
-    return list(map(Line, map(Position, repeat(path), count(1)), texts))
+    # A named tuple's own constructor is a Python function, and would be most of the cost of a line.
+    positions = map(tuple.__new__, repeat(Position), zip(repeat(path), count(1)))
+    return list(map(tuple.__new__, repeat(Line), zip(positions, texts, strict=False)))
 
 
 def _is_asciidoc(path: Path) -> bool:
