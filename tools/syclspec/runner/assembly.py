@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -40,9 +39,6 @@ def assemble(config: pytest.Config, paths: list[Path], *, every_test: bool) -> N
 
 def _parts(config: pytest.Config, paths: list[Path], every_test: bool) -> Iterator[object]:
     option = config.option
-    if hasattr(config, "workerinput"):
-        # An xdist worker's other thread only reads its channel, which the processes that we fork never use.
-        warnings.filterwarnings("ignore", r"This process \(pid=\d+\) is multi-threaded", DeprecationWarning)
     project = Project(find_root(paths[0] if paths else config.rootpath, option.syclspec_root))
     limit = project.time_limit(option.syclspec_timeout)
     recorded = [] if option.syclspec_discard else load_project(project.root)

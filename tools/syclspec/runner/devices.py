@@ -13,6 +13,7 @@ import pytest
 from syclspec.errors import UsageError
 from syclspec.results import Device, Language
 from syclspec.runner.cxx.device import CxxDevices
+from syclspec.runner.processes import forking
 
 _WITHOUT_DRIVER = ("reference", "python")
 
@@ -72,7 +73,7 @@ def _describe(name: str) -> Device:
     if name.partition(":")[0] in _WITHOUT_DRIVER:
         return _open(name)
     try:
-        with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
+        with forking(), ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
             return child.submit(_open, name).result()
     except BrokenExecutor:
         raise UsageError("its driver crashed while it was opened") from None

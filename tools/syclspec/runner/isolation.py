@@ -22,7 +22,7 @@ from syclspec.model import Position
 from syclspec.runner.cases import Case
 from syclspec.runner.devices import Devices
 from syclspec.runner.execution import prototypes, python_case
-from syclspec.runner.processes import ProcessGroups, ending
+from syclspec.runner.processes import ProcessGroups, ending, forking
 from syclspec.runner.worker import STOP, Answer, serve
 
 _FRAME = re.compile(r'^  File "(.*)", line (\d+) in ', re.MULTILINE)
@@ -88,7 +88,8 @@ class _Worker:
         self._connection, theirs = multiprocessing.Pipe()
         context = multiprocessing.get_context("fork")
         self._process = context.Process(target=self._become_worker, args=(session, theirs, isolation, sys.stdin))
-        self._process.start()
+        with forking():
+            self._process.start()
         theirs.close()
         assert self._process.pid
         self._pid = self._process.pid
