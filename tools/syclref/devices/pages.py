@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from syclref.devices.base import ALIGNMENT
 
+READABLE_MARGIN = 136  # bytes past the end of an array, for code that looks ahead
 _MAPPED_FROM = 1 << 20
 
 
@@ -33,10 +34,10 @@ def zeros(nbytes: int) -> NDArray[np.uint8]:
     """Aligned for any type. Raises MemoryError."""
     if nbytes >= _MAPPED_FROM:
         try:
-            return np.ndarray(nbytes, np.uint8, mmap.mmap(-1, nbytes, flags=mmap.MAP_PRIVATE))
+            return np.ndarray(nbytes, np.uint8, mmap.mmap(-1, nbytes + READABLE_MARGIN, flags=mmap.MAP_PRIVATE))
         except OSError as error:
             raise MemoryError(error.strerror) from None
-    padded = np.zeros(nbytes + ALIGNMENT, np.uint8)
+    padded = np.zeros(nbytes + ALIGNMENT + READABLE_MARGIN, np.uint8)
     start = -address_of(padded) % ALIGNMENT
     return padded[start : start + nbytes]
 

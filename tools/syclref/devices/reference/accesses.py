@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from math import prod
 
-from syclref.codegen.scalars import bitcast
+from syclref.codegen.scalars import bitcast, convert
 from syclref.codegen.text import TYPES, suffix
+from syclref.devices.pages import READABLE_MARGIN
 from syclref.devices.reference import context
 from syclref.devices.reference.plan import GLOBAL, LOCAL, PLAIN_WRITE, PRIVATE, SHADOWS_FROM, Kind, Plan
 from syclref.devices.reference.steps import StepEmitter
 from syclref.devices.reference.updates import overwritten_loads
 from syclref.devices.reference.variant import Variant
 from syclref.ir.nodes import ACCESSES, Memory, Op, Opcode
-from syclref.ir.types import AtomicOperation, DType, cells_of, memory_scope
+from syclref.ir.types import I64, AtomicOperation, DType, cells_of, memory_scope
 
 _LARGEST_ON_STACK = 1024
 _UPDATES = {  # for signed, unsigned and float
@@ -170,11 +171,31 @@ class CheckingEmitter(StepEmitter):
         me = self.touch(op, kind, cell)
         if not self.may_race(op):
             return
+        if self.variant.tuned and memory.space is GLOBAL and op not in self._unstamped:
+            self._prefetch(op)
         for other, number in self.shadows_in_use(memory):
             if kind.conflicts_with(other):
                 self.compare(memory, number, other, cell, me, min(kind.scope, other.scope))
         if kind in self.plan.watches[self.plan.array_of[memory]].shadows and op not in self._unstamped:
             self.remember(memory, kind, cell, me)
+
+    def _prefetch(self, op: Op) -> None:
+        """For `a[b[i]]`, fetch what `a[b[i + n]]` will need. With checks, the CPU cannot see so far ahead."""
+        memory, index = op.detail.memory, op.args[0]
+        index = index.args[0] if index.opcode is Opcode.CONVERT else index
+        if index.opcode is not Opcode.LOAD or index.type.kind not in "iu" or index.detail.memory.space is not GLOBAL:
+            return
+        if index in self.kept or op.args[0] in self.kept:  # Its address was lost at the wait that came between.
+            return
+        ahead = self.let(f"getelementptr i8, {self.address(index).pointer}, i64 {READABLE_MARGIN - 8}")
+        later = convert(self, self.let(f"load {TYPES[index.type]}, ptr {ahead}, align 1"), index.type, I64)
+        cells = len(cells_of(memory.dtype))
+        shadows = [
+            (self.pointer(memory, SHADOWS_FROM + number), 8 * cells) for _, number in self.shadows_in_use(memory)
+        ]
+        for start, size in (self.bases[memory], memory.dtype.itemsize), (self.states[memory], cells), *shadows:
+            place = self.let(f"getelementptr [{size} x i8], ptr {start}, i64 {later}")
+            self.call("void", "llvm.prefetch.p0", [f"ptr {place}", "i32 1", "i32 3", "i32 1"])
 
     def shadows_in_use(self, memory: Memory) -> list[tuple[Kind, int]]:
         array = self.plan.array_of[memory]

@@ -290,3 +290,19 @@ def test_common_kernels_get_what_they_can_use(using, monkeypatch, make, has_thre
     monkeypatch.setattr(tuner, "compile_variant", lambda *given: variants.append(given[1]) or compile_variant(*given))
     assert_tiers_agree(using, make, sycl.nd_range(SIZE, 32))
     assert [(variant.proof.independent, variant.lanes > 1) for variant in variants] == [(has_threads, has_vectors)]
+
+
+@pytest.mark.parametrize("waits", [False, True])
+@pytest.mark.parametrize("targets", [SIZE, SIZE - 1])
+def test_looking_ahead_through_an_array_of_indices_changes_nothing(using, waits, targets):
+    def make(source, out):
+        def kernel(it):
+            target = source[it.get_global_id(0) % targets]
+            if waits:
+                sycl.group_barrier(it.get_group())
+            out[target] += 1
+
+        return kernel
+
+    assert_tiers_agree(using, make, sycl.nd_range(SIZE, 32))
+    assert ("data_race" in outcome(make, sycl.nd_range(SIZE, 32))) == (targets < SIZE)
