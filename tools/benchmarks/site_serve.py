@@ -30,7 +30,10 @@ def edit_kernel(spec: Path, turn: int) -> None:
 
 
 def edit_prototype(spec: Path, turn: int) -> None:
-    spec.with_suffix(".py").write_text(f"TURN = {turn}\n")
+    functions = re.findall(r"T (\w+)\(Group", spec.read_text())
+    spec.with_suffix(".py").write_text(
+        "".join(f"def {name}(g, value, delta):\n    return {turn}\n" for name in functions)
+    )
 
 
 EDITS = {"prose": edit_prose, "a kernel": edit_kernel, "a prototype": edit_prototype}
