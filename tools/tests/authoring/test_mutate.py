@@ -124,7 +124,7 @@ def test_the_changes(tmp_path, code, mutated, start, newline):
 
 
 def test_every_mutant_of_varied_code_is_python_and_differs():
-    path = Path(syclref.__file__).with_name("extension.py")
+    path = Path(syclref.__file__).parent / "extension" / "__init__.py"
     sources = [each.source for each in mutants_of(path)]
     trees = {ast.dump(ast.parse(source)) for source in sources}
     assert len(sources) > 30

@@ -8,15 +8,22 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import syclref as sycl
-from syclref.errors import Fault
 from syclref.ext.sycl_ext_intel_esimd.restrictions import SLM_WORD, WHOLE_WORDS, extension, require_esimd_kernel
 from syclref.extension import constant
-from syclref.intrinsics import flat_index, load, require, retract, store
-from syclref.ir.types import DType
-from syclref.lang.arrays import Array, require_writable
-from syclref.lang.bits import recast
-from syclref.lang.elements import Elements
-from syclref.lang.operators import Partial, as_number, value_class
+from syclref.extension.primitives import (
+    Array,
+    Fault,
+    Partial,
+    flat_index,
+    load,
+    recast,
+    require,
+    require_writable,
+    retract,
+    store,
+    value_class,
+)
+from syclref.extension.vectors import Elements, as_number
 
 __tracebackhide__ = True
 
@@ -61,8 +68,8 @@ class Blocks(NamedTuple):
 
     array: Array
     start: int  # The pointer's position in the array.
-    stored: DType
-    values: DType
+    stored: np.dtype[Any]
+    values: np.dtype[Any]
     aligned_to: int
     unit: int  # What a report multiplies the array's indices by.
 

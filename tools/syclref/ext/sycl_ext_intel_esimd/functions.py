@@ -8,8 +8,7 @@ from typing import Any
 import syclref as sycl
 from syclref.ext.sycl_ext_intel_esimd.restrictions import extension, require_esimd_kernel
 from syclref.ext.sycl_ext_intel_esimd.vectors import element_type_of, promoted, simd
-from syclref.lang.elements import Elements
-from syclref.lang.functional import operation_of
+from syclref.extension.vectors import Elements, operation_of
 
 __tracebackhide__ = True
 

@@ -11,9 +11,8 @@ from syclref.ext.sycl_ext_intel_esimd.addressing import blocks, offset_and_rest,
 from syclref.ext.sycl_ext_intel_esimd.restrictions import extension
 from syclref.ext.sycl_ext_intel_esimd.vectors import lanes_of, simd
 from syclref.extension import constant
-from syclref.intrinsics import lies_in
-from syclref.lang.elements import Elements
-from syclref.lang.templates import instantiate
+from syclref.extension.primitives import lies_in
+from syclref.extension.vectors import Elements, instantiate
 
 __tracebackhide__ = True
 

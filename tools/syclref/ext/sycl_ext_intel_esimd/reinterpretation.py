@@ -6,10 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from syclref.ir.types import DType
-from syclref.lang.bits import recast
-from syclref.lang.elements import Elements, replaced
-from syclref.lang.operators import value_class
+from syclref.extension.primitives import recast, value_class
+from syclref.extension.vectors import Elements, replaced
 
 __tracebackhide__ = True
 
@@ -23,14 +21,14 @@ class Reinterpreted:
     def __init__(self, base: Elements) -> None:
         self.base = base
 
-    def _group(self, index: int, kind: type) -> tuple[DType, DType, int, int]:
+    def _group(self, index: int, kind: type) -> tuple[np.dtype[Any], np.dtype[Any], int, int]:
         """The fewest elements of the base that hold the index: as both types, their start, and the index in them."""
         own, wanted = np.dtype(self.base.vector_type.element_type), np.dtype(kind)
         size = max(own.itemsize, wanted.itemsize)
         owned, viewed = size // own.itemsize, size // wanted.itemsize
         return np.dtype((own, (owned,))), np.dtype((wanted, (viewed,))), index // viewed * owned, index % viewed
 
-    def _read(self, own: DType, wanted: DType, first: int) -> tuple[Any, ...]:
+    def _read(self, own: np.dtype[Any], wanted: np.dtype[Any], first: int) -> tuple[Any, ...]:
         return recast(own, tuple(self.base.read_cell(first + k, own.base.type) for k in range(own.shape[0])), wanted)
 
     def read_cell(self, index: int, kind: type) -> Any:

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 import syclref as sycl
 from syclref.extension import Extension, launch, on_device
-from syclref.ir.nodes import ACCESSES, COLLECTIVES, Block, Body, Kernel, Memory, Op, Opcode, walk
-from syclref.lang.items import UNIT_SUB_GROUPS
+from syclref.extension.inspection import Allocation, allocations, first_access, local_accessor_names
+from syclref.extension.primitives import UNIT_SUB_GROUPS
 
 __tracebackhide__ = True
 
@@ -30,36 +29,20 @@ def require_esimd_kernel(what: str) -> None:
 
 
 @extension.inspector("explicit_simd")
-def _inspect(kernel: Kernel, captured: list[Any]) -> None:
-    ops = [node for node in walk(kernel.body) if isinstance(node, Op)]
-    accesses = [op for op in ops if op.opcode in ACCESSES and op.detail.memory.slot is not None]
-    for accessor in captured:
-        if isinstance(accessor, (sycl.accessor, sycl.local_accessor)):
-            uses = (op for op in accesses if op.detail.memory.value(captured) is accessor.storage)
-            if (accessor.ndim > 1 or accessor.pitch is not None) and (use := next(uses, None)):
-                kind = "has more than one dimension" if accessor.ndim > 1 else "has a range or an offset"
-                raise sycl.compile_error(f"an ESIMD kernel cannot use an accessor that {kind}", use.site)
-    _check_slm_init(kernel, [op for op in ops if op.opcode is Opcode.ALLOCATE and op.detail.dtype.metadata])
+def _inspect(kernel: Any, captured: list[Any]) -> None:
+    for accessor in (each for each in captured if isinstance(each, (sycl.accessor, sycl.local_accessor))):
+        if (accessor.ndim > 1 or accessor.pitch is not None) and (use := first_access(kernel, captured, accessor)):
+            kind = "has more than one dimension" if accessor.ndim > 1 else "has a range or an offset"
+            raise sycl.compile_error(f"an ESIMD kernel cannot use an accessor that {kind}", use)
+    _check_slm_init(kernel, [each for each in allocations(kernel) if each.dtype.metadata])
 
 
-def _check_slm_init(kernel: Kernel, calls: list[Op]) -> None:
+def _check_slm_init(kernel: Any, calls: list[Allocation]) -> None:
     if len(calls) > 1:
         raise sycl.compile_error(f"a kernel calls slm_init once, and this one has at {calls[0].site}", calls[1].site)
     for call in calls:
-        if call not in _opening(kernel.body):
+        if not call.opens_kernel:
             message = "slm_init must start the kernel: before any access or group function, outside any branch or loop"
             raise sycl.compile_error(message, call.site)
-        for each in kernel.parameters:
-            if isinstance(each, Memory) and each.space is sycl.address_space.local_space:
-                raise sycl.compile_error(f"slm_init cannot be used with the local_accessor '{each.name}'", call.site)
-
-
-def _opening(body: Body) -> Iterator[Op]:
-    """What the kernel does unconditionally, before it first touches memory or waits."""
-    for node in body:
-        if isinstance(node, Op):
-            yield node
-        elif isinstance(node, Block):
-            yield from _opening(node.body)
-        if any(isinstance(op, Op) and op.opcode in ACCESSES | COLLECTIVES for op in walk([node])):
-            return
+        for name in local_accessor_names(kernel):
+            raise sycl.compile_error(f"slm_init cannot be used with the local_accessor '{name}'", call.site)

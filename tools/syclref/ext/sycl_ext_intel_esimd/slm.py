@@ -19,8 +19,8 @@ from syclref.ext.sycl_ext_intel_esimd.restrictions import (
 )
 from syclref.ext.sycl_ext_intel_esimd.vectors import simd
 from syclref.extension import constant
-from syclref.intrinsics import allocate, assume, recall, remember
-from syclref.lang.elements import Elements
+from syclref.extension.primitives import allocate, assume, recall, remember
+from syclref.extension.vectors import Elements
 
 __tracebackhide__ = True
 

@@ -3,23 +3,30 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 import syclref as sycl
-from syclref.errors import Fault
 from syclref.ext.sycl_ext_intel_esimd.addressing import blocks, offset_and_rest, without_alignment
 from syclref.ext.sycl_ext_intel_esimd.reinterpretation import Reinterpreted
 from syclref.ext.sycl_ext_intel_esimd.restrictions import extension, require_esimd_kernel
 from syclref.ext.sycl_ext_intel_esimd.windows import window_of, with_window
 from syclref.extension import compile_time, constant
-from syclref.intrinsics import in_range, is_constant, require
-from syclref.ir.types import DType
-from syclref.lang.arrays import Array
-from syclref.lang.elements import Assignable, Cells, Elements, View, apply_as_cxx, replaced
-from syclref.lang.operators import COMPARISONS, Operation, as_number, value_class
-from syclref.lang.templates import Vector, instantiate
+from syclref.extension.primitives import Array, Fault, in_range, is_constant, require, value_class
+from syclref.extension.vectors import (
+    COMPARISONS,
+    Assignable,
+    Cells,
+    Elements,
+    Vector,
+    View,
+    apply_as_cxx,
+    as_number,
+    instantiate,
+    replaced,
+)
 
 __tracebackhide__ = True
 
@@ -157,7 +164,7 @@ class simd(_SimdMembers, Vector):
     """From nothing, a number, a base and a step, a tuple, another simd, or memory."""
 
     @classmethod
-    def stored_count(cls, element: DType, count: int) -> int:
+    def stored_count(cls, element: np.dtype[Any], count: int) -> int:
         if element.kind == "b":
             raise sycl.compile_error("a simd cannot hold bool: use a simd_mask")
         return count
@@ -185,7 +192,7 @@ class simd(_SimdMembers, Vector):
         return instantiate(simd_mask, np.uint16, cls.count).of(tuple(np.uint16(result) for result in results))
 
     @classmethod
-    def apply(cls, operation: Operation, left: Any, right: Any) -> Any:
+    def apply(cls, operation: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:
         require_esimd_kernel("simd")
         count = max(len(each) if isinstance(each, Elements) else 1 for each in (left, right))
         is_shift = operation is operator.lshift or operation is operator.rshift
@@ -219,7 +226,7 @@ class simd_mask(simd):
         return super().initial((arguments,) if len(arguments) == cls.count == 2 else arguments)
 
     @classmethod
-    def apply(cls, operation: Operation, left: Any, right: Any) -> Any:
+    def apply(cls, operation: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:
         if operation not in (operator.and_, operator.or_, operator.xor):
             return super().apply(operation, left, right)
         pairs = zip(lanes_of(left, cls.count), lanes_of(right, cls.count), strict=True)

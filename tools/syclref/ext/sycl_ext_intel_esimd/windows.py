@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import Any
 
 from syclref.extension import compile_time
-from syclref.intrinsics import in_range
+from syclref.extension.primitives import in_range
 
 __tracebackhide__ = True
 
