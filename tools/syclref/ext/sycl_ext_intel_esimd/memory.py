@@ -61,7 +61,7 @@ def _template_arguments(arguments: tuple[Any, ...]) -> tuple[Any, tuple[Any, ...
         return None, arguments
     if not isinstance(arguments[1], int):
         return arguments[0], arguments[1:]
-    if len(arguments) > 2 and isinstance(arguments[2], int):
+    if isinstance(arguments[2], int):
         if constant(arguments[2]) != 1:
             raise sycl.compile_error("syclref has no gather or scatter of several elements a lane")
         return _template_arguments((*arguments[:2], *arguments[3:]))
@@ -82,8 +82,8 @@ def block_store(
     *arguments: Any, byte_offset: Any = None, vals: Any = None, pred: Any = None, alignment: Any = None
 ) -> None:
     """`([T, N], pointer or accessor, [byte_offset], values, [pred], [alignment])`"""
-    element, (base, *others) = _template_arguments(arguments)
-    given, declared = without_alignment((byte_offset, *others, vals, pred), alignment)
+    element, (base, *others) = _template_arguments((*arguments, vals))
+    given, declared = without_alignment((byte_offset, *others, pred), alignment)
     offset, (values, *predicate) = offset_and_rest(given)
     values = _as_simd(values, element)
     if len(predicate) == 0 or _is_on(predicate[0], values.element_type, len(values)):

@@ -44,8 +44,8 @@ def _slm() -> Untyped:
 
 def _on_slm(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
     """SLM goes where the pointer would: after `T` and `N`, which a call may leave out."""
-    has_type = len(arguments) > 1 and isinstance(arguments[0], (type, np.dtype))
-    leading = 0 if not has_type else 2 if isinstance(arguments[1], int) else 1
+    has_type = len(arguments) > 0 and isinstance(arguments[0], (type, np.dtype))
+    leading = 0 if not has_type else 2 if len(arguments) > 1 and isinstance(arguments[1], int) else 1
     return (*arguments[:leading], _slm(), *arguments[leading:])
 
 
