@@ -15,7 +15,7 @@ from syclspec.readers import find_documents
 CORPUS = Path(__file__).resolve().parents[3] / "shared" / "corpus"
 FOLDERS = ("opencl/extensions", "sycl/extensions", "sycl")
 LINT = [*SYCLSPEC, "lint"]
-RUNS = 3
+RUNS = 5
 
 
 def best_seconds(command: list[str], folder: Path) -> float:

@@ -15,7 +15,7 @@ from syclspec.lint.waivers import ProjectWaivers, without_waived
 from syclspec.model import Document, Format, Position
 
 # Below this much text a worker costs more to start than it saves.
-_BYTES_PER_WORKER = 400_000
+_BYTES_PER_WORKER = 100_000
 
 
 def check_project(project: Project, *, whole: bool) -> list[Finding]:
