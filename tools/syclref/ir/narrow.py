@@ -5,7 +5,21 @@ from __future__ import annotations
 from collections import defaultdict
 
 from syclref.ir.evaluate import PURE, dependencies, on_host
-from syclref.ir.nodes import Argument, Block, Body, If, Jump, Kernel, Loop, Op, Opcode, constant, substitute, walk
+from syclref.ir.nodes import (
+    Argument,
+    Block,
+    Body,
+    If,
+    Jump,
+    Kernel,
+    Loop,
+    Op,
+    Opcode,
+    bodies_in,
+    constant,
+    substitute,
+    walk,
+)
 from syclref.ir.types import F64, DType
 
 
@@ -108,13 +122,7 @@ class _Narrowing:
         return result
 
     def place(self, body: Body) -> None:
-        bodies = [body]
-        for node in walk(body):
-            if isinstance(node, If):
-                bodies += node.then, node.otherwise
-            elif isinstance(node, (Block, Loop)):
-                bodies.append(node.body)
-        for nodes in bodies:
+        for nodes in bodies_in(body):
             nodes[:] = [
                 new for node in nodes for new in (node, *(self.after.get(node, ()) if type(node) is Op else ()))
             ]

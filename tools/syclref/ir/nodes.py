@@ -186,6 +186,17 @@ def walk(body: Body) -> Iterator[Node]:
             pending += node.body[::-1]
 
 
+def bodies_in(body: Body) -> list[Body]:
+    """The body and every one that it holds, however deeply."""
+    bodies = [body]
+    for node in walk(body):
+        if isinstance(node, If):
+            bodies += node.then, node.otherwise
+        elif isinstance(node, (Block, Loop)):
+            bodies.append(node.body)
+    return bodies
+
+
 def substitute(body: Body, replacements: Mapping[Op, Op]) -> None:
     """Replace every use of each key with its value, which may itself have a replacement."""
 

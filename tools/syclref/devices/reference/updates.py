@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from syclref.ir.nodes import ACCESSES, COLLECTIVES, Block, Body, If, Loop, Op, Opcode, walk
+from syclref.ir.nodes import ACCESSES, COLLECTIVES, Body, Op, Opcode, bodies_in
 
 _ARITHMETIC = (Opcode.ADD, Opcode.SUB, Opcode.MUL, Opcode.CONVERT)
 _DEEPEST = 6
@@ -10,14 +10,8 @@ _DEEPEST = 6
 
 def overwritten_loads(body: Body) -> set[Op]:
     """Whatever races with such a load races with the store too, as long as nothing between them synchronizes."""
-    bodies = [body]
-    for node in walk(body):
-        if isinstance(node, If):
-            bodies += node.then, node.otherwise
-        elif isinstance(node, (Block, Loop)):
-            bodies.append(node.body)
     found: set[Op] = set()
-    for nodes in bodies:
+    for nodes in bodies_in(body):
         latest: dict[object, Op] = {}
         for node in nodes:
             if not isinstance(node, Op) or node.opcode in COLLECTIVES or node.opcode in (Opcode.ATOMIC, Opcode.FENCE):
