@@ -2,16 +2,15 @@
 
 import gc
 import io
-import os
 import re
 import shutil
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-import pytest
 from bs4 import BeautifulSoup
 from docutils import nodes
+from prerequisites import require
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.util.docutils import docutils_namespace
@@ -31,11 +30,6 @@ class Outline:
     listings: list
     items: list
     words: list
-
-
-def require(available, what):
-    if not available:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"needs {what}")
 
 
 def copy_of_corpus(name, target):

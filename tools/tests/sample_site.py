@@ -1,13 +1,12 @@
 """A small project for the tests of the site, with made-up results."""
 
-import os
 import shutil
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
-import pytest
 from bs4 import BeautifulSoup
+from prerequisites import require
 from syclspec.readers import read_documents
 from syclspec.results import LOCAL, Device, DeviceResults, Fingerprints, Language, Outcome, Result, record, relative
 from syclspec.site.build import build
@@ -118,7 +117,6 @@ def chromium():
     from playwright.sync_api import sync_playwright
 
     program = shutil.which("chromium")
-    if program is None:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs chromium on PATH")
+    require(program, "chromium on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)

@@ -11,7 +11,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from outline import require
+from prerequisites import require
 from runner_project import NAME, SPEC
 
 pytestmark = pytest.mark.ci_only

@@ -1,6 +1,6 @@
 import pytest
 import syclref as sycl
-from outline import require
+from prerequisites import require
 from syclref.errors import DeviceUnavailable
 
 

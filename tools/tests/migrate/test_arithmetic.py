@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pytest
 from cuda_samples import migrated, run
-from outline import require
+from prerequisites import require
 from random_c import program
 
 

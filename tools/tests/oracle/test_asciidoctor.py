@@ -8,7 +8,8 @@ from itertools import zip_longest
 
 import pytest
 from bs4 import BeautifulSoup
-from outline import SAMPLE, Outline, asciidoc_files, copy_of_corpus, rare_collections, read_site, require, words
+from outline import SAMPLE, Outline, asciidoc_files, copy_of_corpus, rare_collections, read_site, words
+from prerequisites import require
 
 pytestmark = pytest.mark.ci_only
 

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from prerequisites import require
 from runner_project import NAME, SPEC, example, has_ended, spec
 
 DEVICE = "cxx:gnu"
@@ -73,8 +74,7 @@ def cpp(name, code, **options):
 
 
 def set_up(project):
-    if not shutil.which("g++"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs g++")
+    require(shutil.which("g++"), "g++")
     shutil.copytree(Path(__file__).with_name("fake_sycl"), project.root / "fake_sycl")
     project.write("pyproject.toml", SETTINGS)
     project.write("compiler", COMPILER)

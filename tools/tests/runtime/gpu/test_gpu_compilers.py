@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import pytest
 from kernel_recorder import FOLDER_VARIABLE
+from prerequisites import require
 
 pytestmark = pytest.mark.ci_only
 
@@ -51,8 +52,7 @@ CHIPS = {
 
 
 def need(program):
-    if not shutil.which(program):
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"needs {program} on PATH")
+    require(shutil.which(program), f"{program} on PATH")
 
 
 @pytest.fixture(scope="module")
