@@ -1,8 +1,9 @@
 PYTHON ?= python3
 EXTRAS ?= test
-BIN := .venv/bin
+VENV ?= .venv
+BIN := $(VENV)/bin
 comma := ,
-INSTALLED := .venv/installed-$(subst $(comma),-,$(EXTRAS))
+INSTALLED := $(VENV)/installed-$(subst $(comma),-,$(EXTRAS))
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: check test
@@ -15,7 +16,7 @@ test: $(INSTALLED)
 	$(BIN)/syclspec run -j 2 --device reference --device python
 
 $(INSTALLED): pyproject.toml
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --editable ".[$(EXTRAS)]"
 	$(BIN)/python -m compileall -q tools/syclref tools/syclspec
 	touch $@

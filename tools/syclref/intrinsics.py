@@ -8,7 +8,7 @@ from __future__ import annotations
 import sys
 import threading
 from collections.abc import Callable, Hashable, Iterator
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -18,9 +18,6 @@ from syclref.ir.types import AtomicOperation, DType, Launch, Query, Storage, add
 from syclref.sites import calling_site, source_span
 
 __tracebackhide__ = True
-
-Function = TypeVar("Function", bound=Callable[..., Any])
-Value = TypeVar("Value")
 
 
 class WorkItem(Protocol):
@@ -52,7 +49,7 @@ OVERLOADS: dict[Any, Callable[..., Any]] = {}
 INSPECTORS: dict[str, Callable[[Any, list[Any]], None]] = {}
 
 
-def compile_time(function: Function) -> Function:
+def compile_time[Function: Callable[..., Any]](function: Function) -> Function:
     """Have the compiler call this function, which may be any Python, instead of compiling it.
 
     Its arguments must be constants, and its result must depend on them alone.
@@ -61,7 +58,7 @@ def compile_time(function: Function) -> Function:
     return function
 
 
-def overload(*originals: Any) -> Callable[[Function], Function]:
+def overload[Function: Callable[..., Any]](*originals: Any) -> Callable[[Function], Function]:
     """Compile this function wherever a kernel calls one of the originals, which have no Python source."""
 
     def register(function: Function) -> Function:
@@ -82,7 +79,7 @@ def on_device() -> bool:
     return running.work_item is not None
 
 
-def constant(value: Value) -> Value:
+def constant[Value](value: Value) -> Value:
     """Insist on knowing the value when compiling: captures that it depends on are specialised, loops unrolled."""
     return value
 
@@ -194,7 +191,7 @@ def barrier(group: memory_scope, fence_scope: memory_scope, values: tuple[Any, .
     return values if group is memory_scope.work_item else _work_item().barrier(group, values)
 
 
-def shuffle(value: Value, lane: int) -> Value:
+def shuffle[Value](value: Value, lane: int) -> Value:
     """The scalar that a lane of this sub-group passes to the same call. The caller has checked the lane."""
     return _work_item().shuffle(value, lane)  # type: ignore[no-any-return]
 

@@ -6,11 +6,9 @@ import tomllib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from syclspec.errors import UsageError
-
-T = TypeVar("T")
 
 _ROOT_MARKERS = (".git", ".hg", "pyproject.toml")
 _TYPE_NAMES = {
@@ -52,7 +50,7 @@ class Settings:
     name: str
     values: Mapping[str, object]
 
-    def get(self, key: str, kind: type[T], default: T) -> T:
+    def get[T](self, key: str, kind: type[T], default: T) -> T:
         if key not in self.values:
             return default
         value = self.values[key]

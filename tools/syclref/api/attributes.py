@@ -6,7 +6,7 @@ import copy
 from collections.abc import Callable
 from functools import update_wrapper
 from types import FunctionType, MethodType
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from syclref.api.aspects import as_aspect
 from syclref.api.tracebacks import ill_formed, public
@@ -14,7 +14,6 @@ from syclref.lang.ranges import indices_of
 
 __tracebackhide__ = True
 
-Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 
 # Each may find further attributes in a kernel that is a function object.
 extension_finders: list[Callable[[Any], KernelAttributes | None]] = []
@@ -45,7 +44,7 @@ class KernelAttributes(NamedTuple):
         return KernelAttributes(*joined)
 
     @public
-    def __call__(self, kernel: Kernel) -> Kernel:
+    def __call__[Kernel: Callable[..., Any]](self, kernel: Kernel) -> Kernel:
         """The original keeps its own attributes, so that one function can be decorated in two ways."""
         if not callable(kernel) or isinstance(kernel, MethodType):
             raise ill_formed(f"a kernel attribute decorates a function or a class, not {type(kernel).__name__}")

@@ -6,14 +6,13 @@ import os
 from collections.abc import Callable
 from functools import wraps
 from types import FunctionType, TracebackType
-from typing import Any, TypeVar
+from typing import Any
 
 from syclref.errors import compile_error, exception, undefined_behavior
 from syclref.sites import calling_site, is_own_file
 
 __tracebackhide__ = True
 
-Public = TypeVar("Public", bound=Callable[..., Any])
 
 _API_FOLDER = __file__.rpartition(os.sep)[0]
 _PUBLIC_SPECIAL_METHODS = ("__init__", "__exit__")
@@ -41,7 +40,7 @@ def hide_own_frames(error: BaseException) -> None:
         error.__traceback__ = kept
 
 
-def public(target: Public) -> Public:
+def public[Public: Callable[..., Any]](target: Public) -> Public:
     """Marks a function that users call on the host, or a class whose methods they do."""
     if isinstance(target, type):
         for name, member in list(vars(target).items()):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from math import gcd
-from typing import ClassVar, NamedTuple, TypeAlias
+from typing import ClassVar, NamedTuple
 
 from syclref.codegen.scalars import RULES, convert
 from syclref.codegen.text import STORED_TYPES, TYPES, Writer, literal
@@ -14,7 +14,7 @@ from syclref.ir.types import BOOL, F16, F32, address_space, cells_of
 # These have one right answer, which LLVM's intrinsic of the same name gives.
 EXACT_MATH = frozenset({"sqrt", "fabs", "floor", "ceil", "trunc", "rint", "copysign", "fma"})
 
-Edge: TypeAlias = tuple[str, list[str]]  # The block that a jump leaves, and its arguments.
+type Edge = tuple[str, list[str]]  # The block that a jump leaves, and its arguments.
 
 
 class Address(NamedTuple):

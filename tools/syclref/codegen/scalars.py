@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TypeAlias
 
 from syclref.codegen.text import Writer
 from syclref.ir.nodes import Op, Opcode
 from syclref.ir.types import BOOL, DType
 
-Rule: TypeAlias = Callable[[Writer, Op, list[str]], str]
+type Rule = Callable[[Writer, Op, list[str]], str]
 
 
 def _binary(signed: str, unsigned: str, floating: str = "") -> Rule:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from syclref.compiler.frontend import compile_kernel
 from syclref.compiler.guards import Guard, capture
@@ -13,13 +13,12 @@ from syclref.sites import Site
 
 __tracebackhide__ = True
 
-Built = TypeVar("Built")
 
 MOST_KERNELS = 512
 MOST_VARIANTS = 64
 
 
-class KernelCache(Generic[Built]):
+class KernelCache[Built]:
     """A kernel has a variant for each set of types and constants that it has captured. Old entries make way."""
 
     def __init__(self, build: Callable[[Kernel], Built]) -> None:

@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from enum import Enum, Flag
-from typing import Any, TypeVar
+from typing import Any
 
 from syclref.compiler.captures import MISSING
 from syclref.compiler.context import Context, Edge
@@ -31,8 +31,6 @@ from syclref.compiler.values import (
 )
 from syclref.errors import compile_error
 from syclref.ir.nodes import Jump, Op, Opcode
-
-Result = TypeVar("Result")
 
 
 def _can_decay(value: Value) -> bool:
@@ -137,7 +135,7 @@ class Join:
             )
         return Unusable(f"{name} has no single type: it is {kinds[0]} on one path and {kinds[1]} on another")
 
-    def _on(self, edge: Edge, compile_part: Callable[..., Result], *args: Any, **keywords: Any) -> Result:
+    def _on[Result](self, edge: Edge, compile_part: Callable[..., Result], *args: Any, **keywords: Any) -> Result:
         """Compile something at the end of an edge."""
         ctx = self._ctx
         before = ctx.body, ctx.state, ctx.site

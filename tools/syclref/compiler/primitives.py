@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from syclref.compiler.attributes import method_of
 from syclref.compiler.captures import MISSING
 from syclref.compiler.context import Context
 from syclref.compiler.values import Value, describe, number_type
 
-Handler = TypeVar("Handler", bound=Callable[..., Any])
-
 # A handler takes the context and then the call's own arguments.
 PRIMITIVES: dict[Any, Callable[..., Value]] = {}
 
 
-def primitive(*functions: Any) -> Callable[[Handler], Handler]:
+def primitive[Handler: Callable[..., Any]](*functions: Any) -> Callable[[Handler], Handler]:
     def register(handler: Handler) -> Handler:
         PRIMITIVES.update(dict.fromkeys(functions, handler))
         return handler

@@ -11,14 +11,14 @@ from dataclasses import dataclass
 from enum import Enum
 from functools import cache
 from types import FunctionType
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from syclref.ir.nodes import Memory, Op, Opcode
 from syclref.ir.types import BOOL, F64, I64, DType, is_scalar
 
-Value: TypeAlias = Any
+type Value = Any
 
 
 class NumberType(NamedTuple):
@@ -76,7 +76,7 @@ class Variable:
         self.name = name
 
 
-State: TypeAlias = dict[Variable, Value]
+type State = dict[Variable, Value]
 
 
 class Instance(Symbolic):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from math import prod
-from typing import ClassVar, TypeAlias
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,7 @@ from syclref.sites import Site, calling_site
 
 __tracebackhide__ = True
 
-Indices: TypeAlias = "range | NDArray[np.intp]"
+type Indices = range | NDArray[np.intp]
 
 USM_ASPECTS = {f"usm_{kind}_allocations" for kind in ("device", "host", "shared", "atomic_host", "atomic_shared")}
 _MOST_SITES = 4

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from enum import IntEnum
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,7 @@ _WHOLE_BLOCK = (1 << BLOCK) - 1
 _FEW = 8  # Longer lists of commands are searched for those that are alike, so that they stop growing.
 
 # A set of cells, as the bits of an integer for each block that has any. Its cost follows what is touched.
-CellSet: TypeAlias = dict[int, int]
+type CellSet = dict[int, int]
 
 
 class Touch(IntEnum):

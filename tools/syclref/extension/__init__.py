@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Callable, Hashable
 from functools import cache, partial
-from typing import Any, TypeVar, overload
+from typing import Any, overload
 
 import numpy as np
 
@@ -53,7 +53,6 @@ __all__ = [
     "on_device",
 ]
 
-Added = TypeVar("Added")
 
 # How to take back what each extension has added.
 _retractions: dict[str, list[Callable[[], object]]] = {}
@@ -112,9 +111,9 @@ class Extension:
             self._put(self._namespace(namespace), name, value)
 
     @overload
-    def function(self, added: Added, /) -> Added: ...
+    def function[Added](self, added: Added, /) -> Added: ...
     @overload
-    def function(self, /, *, namespace: str) -> Callable[[Added], Added]: ...
+    def function[Added](self, /, *, namespace: str) -> Callable[[Added], Added]: ...
     @public
     def function(self, added: Any = None, /, *, namespace: str = "") -> Any:
         """`add` as a decorator, for a function or a class."""
@@ -124,7 +123,7 @@ class Extension:
         return added
 
     @public
-    def member(self, *classes: Any) -> Callable[[Added], Added]:
+    def member[Added](self, *classes: Any) -> Callable[[Added], Added]:
         """Add the decorated function, or each member of the decorated class, to core classes."""
         owners = [getattr(each, "template", each) for each in classes]
         for owner in owners or [None]:
@@ -182,7 +181,7 @@ class Extension:
         return made
 
     @public
-    def inspector(self, attribute: str) -> Callable[[Added], Added]:
+    def inspector[Added](self, attribute: str) -> Callable[[Added], Added]:
         """Show the decorated function the IR and the captured values of each kernel that has the attribute."""
         _expect(isinstance(attribute, str), 'an attribute\'s name, as in @extension.inspector("turbo")', attribute)
 

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeAlias
 
 import numpy as np
 
 from syclref.ir.nodes import Op, Opcode
 from syclref.ir.types import BOOL, DType
 
-Interval: TypeAlias = tuple[int, int]  # Both ends are included.
+type Interval = tuple[int, int]  # Both ends are included.
 
 FALSE, TRUE, EITHER = (0, 0), (1, 1), (0, 1)
 UNBOUNDED = (-(2**128), 2**128)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from math import prod
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from syclref.errors import Fault
 from syclref.ir.types import AtomicOperation, DType, Launch, address_space, memory_order, memory_scope
@@ -149,8 +149,8 @@ class Jump:
     args: list[Op]
 
 
-Node: TypeAlias = Op | If | Block | Loop | Jump
-Body: TypeAlias = list[Node]
+type Node = Op | If | Block | Loop | Jump
+type Body = list[Node]
 
 
 @dataclass(slots=True, eq=False, repr=False)

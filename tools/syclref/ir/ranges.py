@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import TypeAlias
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from syclref.ir.intervals import FALSE, LIMITS, TRUE, Interval, exact_result, hu
 from syclref.ir.nodes import Block, Body, If, Jump, Kernel, Loop, Op, Opcode, constant, substitute
 from syclref.ir.types import BOOL, Launch, Query
 
-Facts: TypeAlias = dict[Op, Interval]  # What the branches and checks on the way here have shown.
+type Facts = dict[Op, Interval]  # What the branches and checks on the way here have shown.
 
 _WRAPPING = (Opcode.ADD, Opcode.SUB, Opcode.MUL)
 _TRUNCATING = {Opcode.FLOOR_DIV: Opcode.DIV, Opcode.FLOOR_MOD: Opcode.REM}

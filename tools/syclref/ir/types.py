@@ -5,11 +5,11 @@ from __future__ import annotations
 from enum import Enum, IntEnum, StrEnum, auto
 from functools import cache
 from math import prod
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
-DType: TypeAlias = "np.dtype[Any]"
+type DType = np.dtype[Any]
 
 VOID: DType = np.dtype(np.void)
 BOOL: DType = np.dtype(np.bool_)

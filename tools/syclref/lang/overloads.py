@@ -110,7 +110,7 @@ def _loop_of(ufunc: np.ufunc, types: tuple[type, ...]) -> tuple[type, ...]:
         raise compile_error(
             f"in a kernel, np.{ufunc.__name__} takes {ufunc.nin} number(s); sycl's built-ins take vectors"
         )
-    given = (each if each in (int, float) else np.dtype(each) for each in types)
+    given: list[Any] = [each if each in (int, float) else np.dtype(each) for each in types]
     return tuple(dtype.type for dtype in ufunc.resolve_dtypes((*given, *[None] * ufunc.nout)))
 
 

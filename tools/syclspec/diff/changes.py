@@ -5,12 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TypeVar
 
 from syclspec import cxx
 from syclspec.model import Document, Requirement
-
-T = TypeVar("T")
 
 
 class Action(StrEnum):
@@ -46,7 +43,7 @@ def compare(old: Document | None, new: Document | None) -> list[Change]:
     return [*_requirement_changes(old, new), *_declaration_changes(old, new)]
 
 
-def pair_up(old: Sequence[T], new: Sequence[T], *keys: Callable[[T], Hashable]) -> list[tuple[T | None, T | None]]:
+def pair_up[T](old: Sequence[T], new: Sequence[T], *keys: Callable[[T], Hashable]) -> list[tuple[T | None, T | None]]:
     """Pairs the items that agree in the first key, then of the rest those that agree in the second, and so on."""
     partners: dict[int, T] = {}
     unpaired = dict(enumerate(old))

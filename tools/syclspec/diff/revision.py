@@ -24,7 +24,7 @@ class Revision:
     commit: str
 
     @classmethod
-    def named(cls, name: str, root: Path) -> "Revision":
+    def named(cls, name: str, root: Path) -> Revision:
         _git(root, "rev-parse", "--git-dir")
         complaint = f"`{name}` is not a revision of this repository; a shallow clone may need `git fetch`"
         if ".." in name:

@@ -14,7 +14,7 @@ _PLACES = {"require": 1, "require_uniform": 2}
 def find_citations(prototype: Path, root: Path) -> Iterator[tuple[Position, str]]:
     try:
         module = ast.parse(read_source(prototype, root))
-    except (Refused, SyntaxError, ValueError, RecursionError, MemoryError):
+    except Refused, SyntaxError, ValueError, RecursionError, MemoryError:
         return  # The runner says why.
     extensions = set(_extension_variables(module))
     for node in ast.walk(module):

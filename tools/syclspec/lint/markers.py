@@ -32,7 +32,7 @@ def find_markers(root: Path) -> Iterator[Marker]:
         try:
             if find and "covers" in (text := read_source(path, root)):
                 yield from find(path, text)
-        except (Refused, SyntaxError, ValueError, RecursionError, MemoryError):
+        except Refused, SyntaxError, ValueError, RecursionError, MemoryError:
             continue  # Such a test covers nothing, and the runner says why.
 
 

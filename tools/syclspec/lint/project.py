@@ -1,7 +1,5 @@
 """The other documents of a root. Each is parsed only if its text could answer what a rule asks."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator

@@ -1,7 +1,5 @@
 """Tells whether the examples and tests would notice a wrong prototype: `syclspec run --mutate` as a function."""
 
-from __future__ import annotations
-
 import gc
 import os
 import sys

@@ -1,7 +1,5 @@
 """Tries every mutant of one project's prototypes, several at a time."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from multiprocessing.connection import wait

@@ -1,7 +1,5 @@
 """The small changes that are made to a prototype, each of which should make it wrong."""
 
-from __future__ import annotations
-
 import ast
 import copy
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Finds the prototypes that a user's paths mean, and tells which cases concern each."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path

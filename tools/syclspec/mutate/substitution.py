@@ -1,7 +1,5 @@
 """Makes one process see a mutant in the place of a file, which itself stays as it is."""
 
-from __future__ import annotations
-
 import linecache
 import os
 import sys

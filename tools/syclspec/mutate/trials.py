@@ -1,7 +1,5 @@
 """Runs chosen cases in a process of their own, with a mutant or without, and records nothing."""
 
-from __future__ import annotations
-
 import multiprocessing
 import os
 import signal

@@ -11,7 +11,7 @@ from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeVar
+from typing import Any
 
 from syclspec.errors import UsageError
 from syclspec.layout import make_output_folder
@@ -20,8 +20,6 @@ from syclspec.results.records import Device, DeviceResults, Outcome, Result, mer
 FORMAT = 1
 COMMITTED = Path("conformance/results")
 LOCAL = Path("build/results")
-
-T = TypeVar("T")
 
 
 def load_project(root: Path) -> list[DeviceResults]:
@@ -144,7 +142,7 @@ def _decode_result(name: str, entry: object, device: Device) -> Result:
         raise ValueError(f"{name}: {error}") from None
 
 
-def _field(table: object, key: str, kind: type[T], default: T | None = None) -> T:
+def _field[T](table: object, key: str, kind: type[T], default: T | None = None) -> T:
     value = table.get(key, default) if isinstance(table, dict) else None
     if not isinstance(value, kind):
         raise ValueError(f'"{key}" is missing or is no {kind.__name__}')

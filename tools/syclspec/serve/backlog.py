@@ -1,7 +1,5 @@
 """The runs that are still to do. What was just saved goes first, so that a long suite never holds up an example."""
 
-from __future__ import annotations
-
 from collections.abc import Set
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Serves the site on the loopback interface, and streams the project's state to each open page."""
 
-from __future__ import annotations
-
 import json
 import re
 import sys

@@ -1,7 +1,5 @@
 """What happens at each save: run what changed, lint, build, and tell the open pages."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterator, Set
 from contextlib import closing

@@ -1,7 +1,5 @@
 """The two processes behind the server: one that builds, kept warm, and a new one for each run of examples."""
 
-from __future__ import annotations
-
 import multiprocessing
 import os
 import signal
@@ -119,7 +117,7 @@ class Builder(_Worker):
         try:
             self._pipe.send("write")
             answer: dict[Path, str] | UsageError = self._pipe.recv()
-        except (EOFError, ConnectionError):
+        except EOFError, ConnectionError:
             raise UsageError("the build crashed; `syclspec build` shows why") from None
         if isinstance(answer, UsageError):
             raise answer

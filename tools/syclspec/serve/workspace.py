@@ -1,7 +1,5 @@
 """The served project as it was last read: what has changed, what must run again, and what is wrong."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Set
 from pathlib import Path
 

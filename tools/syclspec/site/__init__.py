@@ -1,7 +1,5 @@
 """The Sphinx extension that turns specifications and their results into a site."""
 
-from __future__ import annotations
-
 from importlib.metadata import version
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Marks on a freshly parsed page what its model holds: header, requirements, examples and declarations."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Builds the site of a folder, with its `conf.py` if it has one."""
 
-from __future__ import annotations
-
 import gc
 import os
 import sys

@@ -1,7 +1,5 @@
 """Keeps every file that a page includes, shows or offers inside the root."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from glob import glob

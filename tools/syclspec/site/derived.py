@@ -1,7 +1,5 @@
 """Finds on a page the paragraphs that are requirements although nobody marked them."""
 
-from __future__ import annotations
-
 import os
 import re
 from bisect import bisect_left, insort

@@ -1,7 +1,5 @@
 """The Sphinx domain that holds each page's record, answers the `req` role and feeds the search index."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Set
 from typing import TYPE_CHECKING, Any
 

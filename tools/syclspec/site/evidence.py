@@ -1,7 +1,5 @@
 """Condenses the results into what a page shows beside a requirement or an example."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass

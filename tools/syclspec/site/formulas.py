@@ -1,7 +1,5 @@
 """Writes formulas as MathML. MathJax would need the network, and follows a `\\href` to any script."""
 
-from __future__ import annotations
-
 from html import escape
 
 from docutils import nodes

@@ -3,8 +3,6 @@
 A parser only says where these stand. Their anchors and verdicts are added later, from the document's model.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 from docutils import nodes

@@ -1,7 +1,5 @@
 """Gives declared C++ names their anchors, and links the names in listings and in prose to them."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping

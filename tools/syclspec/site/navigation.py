@@ -1,7 +1,5 @@
 """The sidebar. It is one script that all pages share, since a copy in each page grows with the square of the site."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass

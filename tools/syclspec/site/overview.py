@@ -1,7 +1,5 @@
 """The pages that span the project: the index of extensions, the matrix, the macros and `requirements.json`."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,7 +1,5 @@
 """What the site remembers of a document between builds, and the anchors on its page."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Puts the header and the verdicts into a page as it is written."""
 
-from __future__ import annotations
-
 from functools import cache
 from pathlib import Path
 from typing import Any

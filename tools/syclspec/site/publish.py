@@ -1,7 +1,5 @@
 """Drives the writing of an HTML site: which pages are out of date, what goes into them, and what goes beside them."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Iterator, Set
 from pathlib import Path

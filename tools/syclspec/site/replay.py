@@ -1,7 +1,5 @@
 """Repeats the warnings of pages that a build did not have to parse, so that `-W` fails the second time too."""
 
-from __future__ import annotations
-
 import logging
 from dataclasses import dataclass
 

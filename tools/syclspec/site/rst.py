@@ -1,7 +1,5 @@
 """The reST directives `extension`, `requirement` and `example`, and a parser that a bad file does not stop."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 from typing import ClassVar

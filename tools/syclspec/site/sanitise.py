@@ -1,7 +1,5 @@
 """Takes scripts out of a page of either markup: raw HTML is cleaned, and only harmless links stay links."""
 
-from __future__ import annotations
-
 import mimetypes
 import re
 from typing import Any

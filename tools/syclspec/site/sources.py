@@ -1,7 +1,5 @@
 """Tells Sphinx which files are documents: those that `lint` and `run` find, and a home page where there is none."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Decides which declaration a name in code refers to. A name that could mean several things is no link."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterable

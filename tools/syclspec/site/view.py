@@ -1,7 +1,5 @@
 """All that a page shows which does not come from its own source. A page is written again when its view changes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path

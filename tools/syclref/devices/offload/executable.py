@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from itertools import product
-from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from syclref.codegen.offload import LOCAL_ALIGNMENT, Geometry, OffloadEmitter, Signature
 from syclref.devices.base import Executable, Invocation, KernelTraits
@@ -19,9 +19,9 @@ if TYPE_CHECKING:
 
 __tracebackhide__ = True
 
-Launcher: TypeAlias = Callable[[list[Any], list[int]], None]  # takes the global allocations and the scalars' words
-_Layout: TypeAlias = tuple[tuple[int, ...], int]  # the local accessors' offsets, and their total size
-_Shape: TypeAlias = tuple[tuple[int, ...], tuple[int, ...] | None, _Layout]
+type Launcher = Callable[[list[Any], list[int]], None]  # takes the global allocations and the scalars' words
+type _Layout = tuple[tuple[int, ...], int]  # the local accessors' offsets, and their total size
+type _Shape = tuple[tuple[int, ...], tuple[int, ...] | None, _Layout]
 
 _NO_LOCAL_MEMORY: _Layout = ((), 0)
 _MOST_LAUNCHERS = 64

@@ -5,11 +5,8 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Callable, Sequence
-from typing import Generic, TypeVar
 
 __tracebackhide__ = True
-
-Worker = TypeVar("Worker")
 
 
 def core_count() -> int:
@@ -20,7 +17,7 @@ class Abandoned(Exception):
     """An earlier part has failed, so this one's outcome no longer matters."""
 
 
-class Team(Generic[Worker]):
+class Team[Worker]:
     """Parts are started in order. What the earliest of the failing parts raises is what `run` raises."""
 
     def __init__(self, parts: Sequence[range], work: Callable[[Worker, range], None]) -> None:

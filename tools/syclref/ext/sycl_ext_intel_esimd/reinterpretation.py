@@ -21,7 +21,7 @@ class Reinterpreted:
     def __init__(self, base: Elements) -> None:
         self.base = base
 
-    def _group(self, index: int, kind: type) -> tuple[np.dtype[Any], np.dtype[Any], int, int]:
+    def _group(self, index: int, kind: type[np.generic]) -> tuple[np.dtype[Any], np.dtype[Any], int, int]:
         """The fewest elements of the base that hold the index: as both types, their start, and the index in them."""
         own, wanted = np.dtype(self.base.vector_type.element_type), np.dtype(kind)
         size = max(own.itemsize, wanted.itemsize)

@@ -4,8 +4,6 @@ A module's first line says what it finds. It defines `check(subject)`, which yie
 readers find them all. It may set `SEVERITY`, and `EXTENSIONS_ONLY` to stay quiet on other kinds of document.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache

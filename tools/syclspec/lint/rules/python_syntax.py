@@ -22,5 +22,5 @@ def check(subject: Subject) -> Iterator[Fault]:
                 0
             ]  # Python counts from the example's top.
             yield Fault(line.position, f"the example `{example.id}` does not parse: {cause}")
-        except (ValueError, RecursionError, MemoryError):
+        except ValueError, RecursionError, MemoryError:
             yield Fault(example.position, f"the example `{example.id}` is more than Python can parse")

@@ -1,7 +1,5 @@
 """The Sphinx extension that makes AsciiDoc a source format."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from docutils import nodes

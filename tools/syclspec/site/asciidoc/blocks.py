@@ -1,7 +1,5 @@
 """Renders the blocks of an AsciiDoc tree as docutils nodes, with one method for each kind."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -13,7 +11,7 @@ from syclspec.readers.asciidoc.document import code_position, example_id, requir
 from syclspec.readers.asciidoc.highlighting import language_of, lexer_name
 from syclspec.site import markup
 from syclspec.site.asciidoc.elements import Callouts, Rule
-from syclspec.site.asciidoc.inlines import E, InlineRenderer, placed, role_classes
+from syclspec.site.asciidoc.inlines import InlineRenderer, placed, role_classes
 from syclspec.site.asciidoc.linking import Linker
 
 _ADMONITIONS: dict[str, type[nodes.Element]] = {
@@ -75,7 +73,7 @@ class BlockRenderer:
         section += placed(nodes.title("", number, *self._inline.render(heading.text)), heading.position)
         return section
 
-    def _described(self, node: E, block: ast.Block) -> E:
+    def _described[E: nodes.Element](self, node: E, block: ast.Block) -> E:
         node["classes"] += role_classes(block.meta.roles)
         if node.line is None:
             placed(node, block.position)
@@ -100,7 +98,7 @@ class BlockRenderer:
             node = placed(markup.requirement(name, [node]), block.position)
         return node
 
-    def _title(self, node: E, block: ast.Block) -> E:
+    def _title[E: nodes.Element](self, node: E, block: ast.Block) -> E:
         assert block.meta.title
         if block.meta.caption:
             node.append(nodes.inline(text=block.meta.caption, classes=["caption-number"]))

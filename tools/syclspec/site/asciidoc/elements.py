@@ -1,7 +1,5 @@
 """The few nodes that AsciiDoc needs and docutils lacks. Builders other than HTML treat each as its base class."""
 
-from __future__ import annotations
-
 import re
 
 from docutils import nodes

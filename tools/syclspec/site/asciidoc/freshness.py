@@ -1,7 +1,5 @@
 """Tells an incremental build when a page is out of date because of files other than its own."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from functools import cache

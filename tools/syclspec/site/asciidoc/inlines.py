@@ -1,10 +1,7 @@
 """Renders inline elements as docutils nodes, with one method for each kind."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable
-from typing import TypeVar
 
 from docutils import nodes
 
@@ -14,8 +11,6 @@ from syclspec.readers.asciidoc.links import Destination, is_external
 from syclspec.readers.asciidoc.tree import Text
 from syclspec.site.asciidoc.elements import LineBreak, safe_id
 from syclspec.site.asciidoc.linking import Linker
-
-E = TypeVar("E", bound=nodes.Element)
 
 _STYLES: dict[Kind, tuple[type[nodes.TextElement], tuple[str, ...]]] = {
     Kind.STRONG: (nodes.strong, ()),
@@ -37,7 +32,7 @@ def role_classes(roles: Iterable[str]) -> list[str]:
     return [f"adoc-{role}" for role in roles]
 
 
-def placed(node: E, position: Position) -> E:
+def placed[E: nodes.Element](node: E, position: Position) -> E:
     node.source, node.line = str(position.path), position.line
     return node
 
@@ -70,7 +65,7 @@ class InlineRenderer:
     def render(self, text: Text) -> list[nodes.Node]:
         return self._all(text.elements, text)
 
-    def identify(self, node: E, names: Iterable[str]) -> E:
+    def identify[E: nodes.Element](self, node: E, names: Iterable[str]) -> E:
         """Gives a node those of the ids that are still free."""
         for name in map(safe_id, names):
             if name not in self._document.ids:

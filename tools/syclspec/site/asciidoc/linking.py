@@ -1,7 +1,5 @@
 """Turns links between source files into links between pages."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 

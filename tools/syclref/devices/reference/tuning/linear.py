@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
 from math import gcd
-from typing import TypeAlias
 
 from syclref.ir.intervals import Interval
 
 ONE = "one"  # the variable of the constant term
-Form: TypeAlias = dict[Hashable, int]  # No coefficient is zero.
+type Form = dict[Hashable, int]  # No coefficient is zero.
 
 _MOST_TRIALS = 16
 

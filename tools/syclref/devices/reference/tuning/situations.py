@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from syclref.devices.reference.plan import ordering_scope
 from syclref.ir.nodes import ACCESSES, Block, Body, If, Jump, Kernel, Loop, Node, Op, Opcode, walk
 from syclref.ir.types import memory_scope
 
-Condition: TypeAlias = tuple[Op, bool]
+type Condition = tuple[Op, bool]
 _MOST_CROSSINGS = 3
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from math import prod
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -34,7 +34,7 @@ _COUNTED_BY = {
 }
 
 # The local range, the arguments that are modest, and a bound on the global range.
-_Assumptions: TypeAlias = tuple[tuple[int, ...] | None, tuple[Op, ...], int]
+type _Assumptions = tuple[tuple[int, ...] | None, tuple[Op, ...], int]
 
 
 def _native_lanes() -> int:
