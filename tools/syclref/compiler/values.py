@@ -7,11 +7,13 @@ tuple of values. The classes here are the rest.
 from __future__ import annotations
 
 import ast
+import builtins
+import functools
 from dataclasses import dataclass
 from enum import Enum
 from functools import cache
 from types import FunctionType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, SupportsAbs, TypeAliasType, TypeVar
 
 import numpy as np
 
@@ -19,6 +21,13 @@ from syclref.ir.nodes import Memory, Op, Opcode
 from syclref.ir.types import BOOL, F64, I64, DType, is_scalar
 
 type Value = Any
+
+# What leaves a gap among a partial's arguments, from Python 3.14.
+PLACEHOLDER: Any = getattr(functools, "Placeholder", TypeVar("PLACEHOLDER"))
+# The class of `Pair[int]` for a generic class, which has no public name.
+GENERIC_ALIAS: type = type(SupportsAbs[int])
+# Objects that only ever stand for themselves. `sentinel` is from Python 3.15.
+MARKERS = TypeVar, TypeAliasType, GENERIC_ALIAS, type(PLACEHOLDER), getattr(builtins, "sentinel", TypeVar)
 
 
 class NumberType(NamedTuple):
