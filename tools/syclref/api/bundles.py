@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from enum import StrEnum, auto
 from typing import Any, NamedTuple
-from weakref import WeakValueDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from syclref.api import signatures
 from syclref.api.attributes import KernelAttributes
 from syclref.api.catalog import HostObject
 from syclref.api.descriptors import Descriptor, ask
 from syclref.api.platforms import context, device
-from syclref.api.programs import Program, compile_for
+from syclref.api.programs import Program, programs_for
 from syclref.api.tracebacks import ill_formed, public
 from syclref.errors import errc, exception
 from syclref.sites import calling_site
@@ -40,6 +40,8 @@ class kernel_id(HostObject):
 
 # By the function's identity. An id keeps its function alive, so no key outlives its object.
 _ids: WeakValueDictionary[int, kernel_id] = WeakValueDictionary()
+# The keys of the specialization constants that each program reads, which it takes a compilation to learn.
+_read_by: WeakKeyDictionary[Program, set[str]] = WeakKeyDictionary()
 
 
 @public
@@ -63,7 +65,7 @@ class Compiled(NamedTuple):
 def compiled(function: Callable[..., Any], target: device, constants: Any = None) -> Compiled:
     kind, dimensions, reducers, attributes = signatures.required_form(function)
     arguments = signatures.arguments_for(function, kind, reducers, constants)
-    program, captured = compile_for(target, kind, dimensions, attributes, arguments, calling_site())
+    program, captured = programs_for(target, kind, dimensions, attributes).lookup(arguments, calling_site())
     return Compiled(program, attributes, captured)
 
 
@@ -164,7 +166,13 @@ class kernel_bundle(HostObject):
     def _constants_read(self) -> set[str]:
         from syclref.api.specialization import constants_read
 
-        return {key for each in self.get_kernel_ids() for key in constants_read(each._function, self._constants)}
+        found = set[str]()
+        for function in filter(signatures.form_of, (each._function for each in self.get_kernel_ids())):
+            program = compiled(function, self._context._device, self._constants).program
+            if program not in _read_by:
+                _read_by[program] = constants_read(function, self._constants)
+            found |= _read_by[program]
+        return found
 
     def _constants_for(self, user: context) -> dict[Any, Any]:
         self._require_state(bundle_state.executable, "a command group")

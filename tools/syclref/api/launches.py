@@ -11,7 +11,7 @@ from syclref.api import signatures
 from syclref.api.attributes import NONE, KernelAttributes, attributes_of, extension_checks
 from syclref.api.ordering import Command
 from syclref.api.platforms import context
-from syclref.api.programs import ENTRIES, Program, compile_for, exceeded_limit, launch_for
+from syclref.api.programs import ENTRIES, Program, exceeded_limit, launch_for, programs_for
 from syclref.api.tracebacks import ill_formed
 from syclref.devices.base import Allocation, Invocation, Principal, Traits
 from syclref.errors import Fault, errc, exception, undefined_behavior
@@ -52,8 +52,18 @@ def shape_of(arguments: Sequence[Any]) -> Sizes:
 
 def index_space(given: Any) -> IndexSpace:
     if isinstance(given, nd_range):
-        return LaunchKind.nd_range, sizes_of(given.global_range), given.local_range.values
+        return _divided_space(given.global_range.values, given.local_range.values)
     return LaunchKind.range, sizes_of(given), None
+
+
+@lru_cache(maxsize=256)
+def _divided_space(global_range: Sizes, local_range: Sizes) -> IndexSpace:
+    for whole, part in zip(sizes_of(global_range), local_range, strict=True):
+        if (part < 1 or whole % part) and 0 not in global_range:
+            raise exception(
+                errc.nd_range, f"the local range {local_range} does not divide the global range {global_range}"
+            )
+    return LaunchKind.nd_range, global_range, local_range
 
 
 def unlaunched(kernel: Any, traits: Traits | None = None, constants: Any = None) -> tuple[Any, tuple[Any, ...], Launch]:
@@ -85,12 +95,9 @@ class KernelLaunch:
             for check in (*extension_checks, *attributes.checks):
                 check(group._queue._device, global_range, self.local_range)
             attributes = attributes._replace(checks=NONE.checks)
-        self.program, self.captured = program, captured = compile_for(
-            group._queue._device, kind, len(global_range), attributes, self.arguments, group._site
-        )
+        programs = programs_for(group._queue._device, kind, len(global_range), attributes)
+        self.program, self.captured = program, captured = programs.lookup(self.arguments, group._site)
         dynamic = _dynamic_local_bytes(group, program, captured) if program.local_memories or group._locals else 0
-        if self.local_range is not None:
-            _check_division(global_range, self.local_range)
         if (self.local_range, dynamic) not in program.vetted:
             self._vet(kernel, attributes, dynamic)
             program.vetted.add((self.local_range, dynamic))
@@ -181,15 +188,6 @@ class KernelLaunch:
         in_python = partial(ENTRIES[self.kind], *self.arguments) if program.target._backend.runs_python else None
         invocation = Invocation(command, self.captured, self.global_range, self.local_range, in_python, self.principal)
         program.executable.run(invocation)
-
-
-@lru_cache(maxsize=256)
-def _check_division(global_range: Sizes, local_range: Sizes) -> None:
-    for whole, part in zip(global_range, local_range, strict=True):
-        if (part < 1 or whole % part) and 0 not in global_range:
-            raise exception(
-                errc.nd_range, f"the local range {local_range} does not divide the global range {global_range}"
-            )
 
 
 def _dynamic_local_bytes(group: handler, program: Program, captured: Sequence[Any]) -> int:

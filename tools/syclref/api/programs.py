@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property, lru_cache, partial
 from math import prod
 from typing import Any
@@ -15,7 +15,6 @@ from syclref.errors import compile_error
 from syclref.ir.nodes import Kernel, Memory
 from syclref.ir.types import Launch, LaunchKind, address_space
 from syclref.lang import entry
-from syclref.sites import Site
 
 __tracebackhide__ = True
 
@@ -89,23 +88,11 @@ def launch_for(kind: LaunchKind, dimensions: int, attributes: KernelAttributes, 
 
 
 @lru_cache(maxsize=256)
-def _cache_for(
+def programs_for(
     target: device, kind: LaunchKind, dimensions: int, attributes: KernelAttributes
-) -> tuple[KernelCache[Program], Launch]:
-    return KernelCache(partial(Program, target)), launch_for(kind, dimensions, attributes, target._backend.traits)
+) -> KernelCache[Program]:
+    launch = launch_for(kind, dimensions, attributes, target._backend.traits)
+    return KernelCache(ENTRIES[kind], launch, partial(Program, target))
 
 
-forget_all = _cache_for.cache_clear
-
-
-def compile_for(
-    target: device,
-    kind: LaunchKind,
-    dimensions: int,
-    attributes: KernelAttributes,
-    arguments: tuple[Any, ...],
-    site: Site,
-) -> tuple[Program, Sequence[Any]]:
-    """The program, and what it captures now."""
-    programs, launch = _cache_for(target, kind, dimensions, attributes)
-    return programs.lookup(ENTRIES[kind], arguments, launch, site)
+forget_all = programs_for.cache_clear

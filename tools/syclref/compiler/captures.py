@@ -11,13 +11,13 @@ from dataclasses import is_dataclass
 from enum import Enum
 from functools import cached_property, partial
 from importlib import import_module
-from operator import attrgetter, itemgetter
+from operator import itemgetter
 from types import BuiltinFunctionType, FunctionType, GenericAlias, MethodType, ModuleType, UnionType
 from typing import Any
 
 import numpy as np
 
-from syclref.compiler.guards import Guard, Test
+from syclref.compiler.guards import Expression, Guard, Guards, variable
 from syclref.compiler.values import (
     NUMBER_TYPES,
     Bound,
@@ -42,6 +42,8 @@ _CODE = (type, ModuleType, BuiltinFunctionType, np.ufunc, property, cached_prope
 _STABLE_PACKAGES = frozenset({"syclref", "numpy", "math", "builtins", "operator", "dataclasses"})
 # A longer tuple of numbers is a table, and would not fit among a kernel's parameters.
 _LONGEST_PASSED_TUPLE = 16
+_ITSELF = Expression("{it}")
+_FITS_INT64 = Expression("-(2**63) <= {it} < 2**63")
 
 
 def is_stable(module_name: str | None) -> bool:
@@ -49,13 +51,25 @@ def is_stable(module_name: str | None) -> bool:
     return (module_name or "").partition(".")[0] in _STABLE_PACKAGES
 
 
-def _itself(value: Any) -> Any:
-    return value
+def _attribute(name: str) -> Expression:
+    return Expression("getattr({it}, {0})", (name,))
+
+
+def _item(text: str, key: int | str) -> Expression:
+    return Expression(text + "[{0}]", (key,))
+
+
+def _object(host: object) -> Expression:
+    return Expression("{0}", (host,))
+
+
+def _same_constant_as(host: object) -> Expression:
+    return Expression("{it} is {0} or {1}({it}, {0})", (host, same_constant))
 
 
 class Captures:
     def __init__(self, root: tuple[Any, ...]) -> None:
-        self.guards: list[Guard] = []
+        self.guards = Guards()
         self.captured: list[Any] = [root]
         self._slots: dict[int, int] = {}  # of functions and instances, by id
         self._instances: dict[int, Instance] = {}
@@ -64,37 +78,35 @@ class Captures:
         self._read: dict[Hashable, Value] = {}
 
     def root(self) -> tuple[Value, ...]:
-        return tuple(self._adopt(0, _itself, "kernel"))
+        return tuple(self._adopt(0, _ITSELF, "kernel"))
 
     def name_in(self, function: FunctionType, name: str) -> Value:
         """A variable of the closure, a global or a built-in; else MISSING."""
         code = function.__code__
-        fetch: Callable[[Any], Any]
         if name in code.co_freevars:
-            index = code.co_freevars.index(name)
-            fetch = lambda owner: owner.__closure__[index].cell_contents  # noqa: E731
+            fetch = Expression("{it}.__closure__[{0}].cell_contents", (code.co_freevars.index(name),))
         else:
             builtin = getattr(builtins, name, MISSING)
             if is_own_file(code.co_filename):
                 return self.trusted(function.__globals__.get(name, builtin))
-            fetch = lambda owner: owner.__globals__.get(name, builtin)  # noqa: E731
+            fetch = Expression("{it}.__globals__.get({0}, {1})", (name, builtin))
         return self._part_of(function, name, fetch, name)
 
     def default_of(self, function: FunctionType, name: str, position: int | None) -> Value:
         """`position` counts back from the last positional parameter, and is None for a keyword-only one."""
         if position is None:
-            return self._part_of(function, (name,), lambda owner: (owner.__kwdefaults__ or {})[name], name)
-        return self._part_of(function, (name,), lambda owner: (owner.__defaults__ or ())[position], name)
+            return self._part_of(function, (name,), _item("{it}.__kwdefaults__", name), name)
+        return self._part_of(function, (name,), _item("{it}.__defaults__", position), name)
 
     def member_of(self, owner: type | ModuleType, name: str) -> Value:
         """An attribute of a module, or one that a class itself defines."""
         if isinstance(owner, ModuleType):
             if is_stable(owner.__name__):
                 return self.trusted(getattr(owner, name))
-            return self._part_of(owner, name, attrgetter(name), name)
+            return self._part_of(owner, name, _attribute(name), name)
         if is_stable(owner.__module__):
             return self.trusted(vars(owner)[name])
-        return self._part_of(owner, name, lambda cls: vars(cls)[name], name)
+        return self._part_of(owner, name, _item("vars({it})", name), name)
 
     def field_of(self, instance: Instance, name: str) -> Value:
         host = instance.host
@@ -103,7 +115,7 @@ class Captures:
         owner = self._names.get(id(host), "")
         # The parts of an array are all that array, to its user.
         shown = owner if is_stable(type(host).__module__) and owner != "kernel" else f"{owner}.{name}"
-        return self._adopt(self._slots[id(host)], attrgetter(name), shown.removeprefix("kernel."))
+        return self._adopt(self._slots[id(host)], _attribute(name), shown.removeprefix("kernel."))
 
     def trusted(self, host: Any) -> Value:
         """An object that cannot change between launches, so that it needs no guard and its numbers are constants."""
@@ -112,7 +124,7 @@ class Captures:
         if isinstance(host, tuple):
             return rebuilt(host, [self.trusted(item) for item in host])
         if isinstance(host, Storage):
-            return self._adopt(0, lambda _: host, "memory")
+            return self._adopt(0, _object(host), "memory")
         if isinstance(host, MethodType):
             return Bound(host.__func__, (self.trusted(host.__self__),), {})
         if hasattr(type(host), "__dataclass_fields__"):
@@ -123,18 +135,18 @@ class Captures:
         """Compile for the present value of an argument, which then needs no parameter."""
         slot = self._sources[argument]
         value = self.captured[slot]
-        self._guard(slot, _itself, lambda other, _: same_constant(other, value))
+        self._guard(slot, _ITSELF, _same_constant_as(value))
         argument.opcode, argument.detail = Opcode.CONSTANT, argument.type.type(value)
 
     def pin(self, host: object) -> None:
         """Compile for this very object."""
         if (slot := self._slots.get(id(host))) is not None and ("pinned", slot) not in self._read:
-            self._read["pinned", slot] = self._guard(slot, _itself, lambda other, _: other is host)
+            self._read["pinned", slot] = self._guard(slot, _ITSELF, Expression("{it} is {0}", (host,)))
 
     def assume_absent(self, host: object, name: str) -> None:
         """Compile for a captured object that has no attribute of this name."""
         if (slot := self._slots.get(id(host))) is not None and ("absent", slot, name) not in self._read:
-            guard = self._guard(slot, _itself, lambda other, _: name not in getattr(other, "__dict__", ()))
+            guard = self._guard(slot, _ITSELF, Expression("{0} not in getattr({it}, '__dict__', ())", (name,)))
             self._read["absent", slot, name] = guard
 
     def keep_apart(self, first: object, second: object) -> None:
@@ -142,29 +154,28 @@ class Captures:
         slots = self._slots
         for one, other in (first, second), (second, first):
             if id(one) in slots and id(other) not in slots:
-                self._guard(slots[id(one)], _itself, lambda value, _, other=other: value is not other)  # type: ignore[misc]
+                self._guard(slots[id(one)], _ITSELF, Expression("{it} is not {0}", (other,)))
         if id(first) in slots and id(second) in slots:
-            slot = slots[id(second)]
-            self._guard(slots[id(first)], _itself, lambda value, captured: value is not captured[slot])
+            self._guard(slots[id(first)], _ITSELF, Expression("{it} is not " + variable(slots[id(second)])))
 
-    def _part_of(self, owner: Any, key: Hashable, fetch: Callable[[Any], Any], name: str) -> Value:
+    def _part_of(self, owner: Any, key: Hashable, fetch: Expression, name: str) -> Value:
         if (id(owner), key) not in self._read:
             try:
-                found = fetch(owner)
-            except (LookupError, ValueError):
+                found = fetch.of(owner)
+            except (LookupError, TypeError, ValueError):  # A function without defaults has None for them.
                 found = MISSING
             if found is MISSING:
                 return MISSING
             if id(owner) not in self._slots:
                 if isinstance(owner, FunctionType) and is_own_file(owner.__code__.co_filename):
                     return self.trusted(found)
-                self._slots[id(owner)] = self._guard(0, lambda _: owner, None)
+                self._slots[id(owner)] = self._guard(0, _object(owner), None)
             self._read[id(owner), key] = self._adopt(self._slots[id(owner)], fetch, name)
         return self._read[id(owner), key]
 
-    def _guard(self, parent: int, fetch: Callable[[Any], Any], test: Test | None) -> int:
-        host = fetch(self.captured[parent])
-        self.guards.append((parent, fetch, type(host), test))
+    def _guard(self, parent: int, fetch: Expression, test: Expression | None) -> int:
+        host = fetch.of(self.captured[parent])
+        self.guards.append(Guard(parent, fetch, type(host), test))
         self.captured.append(host)
         return len(self.guards)
 
@@ -173,65 +184,60 @@ class Captures:
             self._instances[id(host)] = Instance(type(host), host=host)
         return self._instances[id(host)]
 
-    def _adopt(self, parent: int, fetch: Callable[[Any], Any], name: str) -> Value:
-        host = fetch(self.captured[parent])
+    def _adopt(self, parent: int, fetch: Expression, name: str) -> Value:
+        host = fetch.of(self.captured[parent])
         guard = partial(self._guard, parent, fetch)
         if _is_constant(host):
-            guard(None if host is None else lambda value, _: value is host or same_constant(value, host))
+            guard(None if host is None else _same_constant_as(host))
             return host
         if known := NUMBER_TYPES.get(type(host)):
-            slot = guard(_fits_int64 if type(host) is int else None)
+            slot = guard(_FITS_INT64 if type(host) is int else None)
             argument = Op(Opcode.ARGUMENT, (), known.dtype, Argument(name, itemgetter(slot)))
             self._sources[argument] = slot
             return Scalar(argument, known.weak)
         if isinstance(host, Storage):
             dtype, space = host.dtype, host.space
-            slot = guard(lambda value, _: value.space is space and (value.dtype is dtype or value.dtype == dtype))
+            slot = guard(Expression("{it}.space is {0} and ({it}.dtype is {1} or {it}.dtype == {1})", (space, dtype)))
             return MemoryChoice((Memory(name, space, dtype, slot),))
         if isinstance(host, np.void) and host.dtype.names:
             return self._adopt(guard(None), import_module("syclref.lang.layout").from_numpy, name)
         if isinstance(host, tuple):
             length = len(host)
-            slot = guard(lambda value, _: len(value) == length)
-            return rebuilt(host, [self._adopt(slot, itemgetter(index), name) for index in range(length)])
+            slot = guard(Expression("len({it}) == {0}", (length,)))
+            return rebuilt(host, [self._adopt(slot, _item("{it}", index), name) for index in range(length)])
         if isinstance(host, MethodType):
             slot = guard(None)
-            function, receiver = (self._adopt(slot, attrgetter(part), name) for part in ("__func__", "__self__"))
+            function, receiver = (self._adopt(slot, _attribute(part), name) for part in ("__func__", "__self__"))
             return Bound(function, (receiver,), {})
         if isinstance(host, partial):
             keys = tuple(host.keywords)
-            slot = guard(lambda value, _: tuple(value.keywords) == keys)
-            function, args = (self._adopt(slot, attrgetter(part), name) for part in ("func", "args"))
-            values = self._adopt(slot, lambda value: tuple(value.keywords.values()), name)
+            slot = guard(Expression("tuple({it}.keywords) == {0}", (keys,)))
+            function, args = (self._adopt(slot, _attribute(part), name) for part in ("func", "args"))
+            values = self._adopt(slot, Expression("tuple({it}.keywords.values())"), name)
             return Bound(function, args, dict(zip(keys, values, strict=True)))
         if isinstance(host, FunctionType) or is_dataclass(host):
             return self._adopt_object(host, guard, name)
         guard(None)
         return Unusable(_why_unusable(name, host))
 
-    def _adopt_object(self, host: Any, guard: Callable[[Test | None], int], name: str) -> Value:
+    def _adopt_object(self, host: Any, guard: Callable[[Expression | None], int], name: str) -> Value:
         if (earlier := self._slots.get(id(host))) is not None:
-            guard(lambda value, captured: value is captured[earlier])
+            guard(Expression("{it} is " + variable(earlier)))
         elif id(host) in self._instances:
-            guard(lambda value, _: value is host)
+            guard(Expression("{it} is {0}", (host,)))
         elif isinstance(host, FunctionType):
-            code = host.__code__
-            self._slots[id(host)] = guard(lambda value, _: value.__code__ is code)
+            self._slots[id(host)] = guard(Expression("{it}.__code__ is {0}", (host.__code__,)))
         else:
             self._slots[id(host)] = guard(None)
             self._names[id(host)] = name
         return host if isinstance(host, FunctionType) else self._instance(host)
 
 
-def _fits_int64(value: int, _: object) -> bool:
-    return -(2**63) <= value < 2**63
-
-
 def _is_constant(host: Any) -> bool:
     if isinstance(host, (bool, *INERT, *_CODE)):
         return True
     if type(host) is int:
-        return not _fits_int64(host, None)
+        return not _FITS_INT64.of(host)
     if isinstance(host, tuple):
         return len(host) > _LONGEST_PASSED_TUPLE and all(type(item) in NUMBER_TYPES for item in host)
     if isinstance(host, FunctionType):

@@ -10,7 +10,7 @@ from typing import Any
 from syclref.compiler import calls, expressions, statements
 from syclref.compiler.captures import Captures
 from syclref.compiler.context import Context, Hints, Jumped, Language, Restart
-from syclref.compiler.guards import Guard
+from syclref.compiler.guards import Guards
 from syclref.errors import compile_error
 from syclref.intrinsics import INSPECTORS
 from syclref.ir.dead_code import remove_dead_code
@@ -27,7 +27,7 @@ _STACK_DEPTH = 6000
 
 def compile_kernel(
     entry: Callable[..., Any], arguments: tuple[Any, ...], launch: Launch, site: Site
-) -> tuple[Kernel, list[Any], list[Guard]]:
+) -> tuple[Kernel, list[Any], Guards]:
     """The IR of `entry(*arguments)`, the values that it captures, and the guards that read them again."""
     usual_depth = sys.getrecursionlimit()
     sys.setrecursionlimit(max(usual_depth, _STACK_DEPTH))

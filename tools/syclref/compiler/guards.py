@@ -1,26 +1,82 @@
-"""Reads what a kernel captures, at each launch, and tells whether an earlier compilation still fits it."""
+"""Reads what a kernel captures, at each launch, and tells whether an earlier compilation still fits it.
+
+Every launch comes here, so a kernel's guards are joined into one function with no loop and no call for each of them.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import Any
-
-# It is given a captured value and all those before it.
-Test = Callable[[Any, Sequence[Any]], bool]
-# One step from a captured value to another, such as from a function to a global that it uses: the index of the
-# first, how to fetch the second, its type, and any further test. A named tuple would take twice as long to unpack.
-Guard = tuple[int, Callable[[Any], Any], type, Test | None]
+from collections.abc import Callable
+from functools import cache, cached_property, lru_cache
+from typing import Any, NamedTuple
 
 
-def capture(guards: Sequence[Guard], root: object) -> list[Any] | None:
-    """The root and then one value for each guard, or None if the kernel must be compiled anew."""
-    captured = [root]
-    try:
-        for parent, fetch, expected_type, test in guards:
-            value = fetch(captured[parent])
-            if type(value) is not expected_type or (test is not None and not test(value, captured)):
-                return None
-            captured.append(value)
-    except (AttributeError, LookupError, TypeError, ValueError):  # The name is gone, or its cell is empty.
-        return None
-    return captured
+class Expression(NamedTuple):
+    """Python source about `{it}`. Users' names and values are never in the text: `{0}` and so on stand for them."""
+
+    text: str
+    operands: tuple[Any, ...] = ()
+
+    def of(self, it: Any) -> Any:
+        return _as_function(self.text, len(self.operands))(it, *self.operands)
+
+
+class Guard(NamedTuple):
+    """One step from a captured value to another, such as from a function to a global that it uses."""
+
+    parent: int
+    fetch: Expression
+    expected_type: type
+    test: Expression | None  # It may name earlier values with `variable`.
+
+
+def variable(slot: int) -> str:
+    return f"value{slot}"
+
+
+class Guards(list[Guard]):
+    @cached_property
+    def capture(self) -> Callable[[object], list[Any] | None]:
+        """From the root to it and one value for each guard, or to None if the kernel must be compiled anew."""
+        operands: list[Any] = []
+
+        def spell(expression: Expression, slot: int) -> str:
+            first = len(operands)
+            operands.extend(expression.operands)
+            return expression.text.format(*_operand_names(first, len(operands)), it=variable(slot))
+
+        steps = []
+        for slot, (parent, fetch, expected_type, test) in enumerate(self, 1):
+            condition = spell(Expression("type({it}) is {0}", (expected_type,)), slot)
+            if test is not None:
+                condition += f" and ({spell(test, slot)})"
+            steps.append(f"{variable(slot)} = {spell(fetch, parent)}")
+            steps.append(f"if not ({condition}): return None")
+        return _binder(tuple(steps), len(operands), len(self) + 1)(*operands)  # type: ignore[no-any-return]
+
+
+def _operand_names(start: int, stop: int) -> list[str]:
+    return [f"operand{index}" for index in range(start, stop)]
+
+
+@cache
+def _as_function(text: str, operand_count: int) -> Any:
+    names = _operand_names(0, operand_count)
+    return eval(f"lambda it, {', '.join(names)}: {text.format(*names, it='it')}", {})
+
+
+@lru_cache(maxsize=256)
+def _binder(steps: tuple[str, ...], operand_count: int, value_count: int) -> Any:
+    """The variants of a kernel mostly differ in their operands alone, and so share this."""
+    lines = [
+        f"def bind({', '.join(_operand_names(0, operand_count))}):",
+        f"  def capture({variable(0)}):",
+        "    try:",
+        *(f"      {step}" for step in steps),
+        "    except (AttributeError, LookupError, TypeError, ValueError):  # The name is gone, or its cell is empty.",
+        "      return None",
+        f"    return [{', '.join(map(variable, range(value_count)))}]",
+        "  return capture",
+    ]
+    namespace: dict[str, Any] = {}
+    exec("\n".join(lines), namespace)
+    return namespace["bind"]

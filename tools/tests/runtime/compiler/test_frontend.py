@@ -27,7 +27,7 @@ def array(dtype):
 class Compiler:
     def __init__(self):
         self.compilations = 0
-        self._cache = KernelCache(self._build)
+        self._cache = KernelCache(over_range, Launch(LaunchKind.range, 1), self._build)
 
     def _build(self, kernel):
         self.compilations += 1
@@ -37,7 +37,7 @@ class Compiler:
         return kernel
 
     def __call__(self, function):
-        kernel, captured = self._cache.lookup(over_range, (function,), Launch(LaunchKind.range, 1), calling_site())
+        kernel, captured = self._cache.lookup((function,), calling_site())
         self.numbers = [each for each in kernel.arguments(captured) if not isinstance(each, Storage)]
         return kernel
 
