@@ -14,6 +14,7 @@ import numpy as np
 
 from syclref.errors import Fault, errc, exception, failed_check
 from syclref.ir.math_functions import MATH
+from syclref.ir.nodes import Source
 from syclref.ir.types import AtomicOperation, DType, Launch, Query, Storage, address_space, memory_order, memory_scope
 from syclref.sites import calling_site, source_span
 
@@ -24,11 +25,14 @@ class WorkItem(Protocol):
     """What the `python` device supplies while CPython runs a kernel."""
 
     launch: Launch
+    source: Source
     notes: dict[str, Any]
+    loops: list[Any]
 
     def query(self, which: Query, dimension: int) -> int: ...
     def allocate(self, space: address_space, dtype: DType, shape: tuple[int, ...], key: Hashable) -> Storage: ...
     def memory_number(self, memory: Storage) -> int: ...
+    def numbered_memory(self, number: int) -> Storage: ...
     def load(self, memory: Any, index: int, cell: int) -> Any: ...
     def store(self, memory: Any, index: int, value: Any, cell: int) -> None: ...
     def atomic(self, operation: AtomicOperation, memory: Any, index: int, operands: Any, cell: int) -> Any: ...
@@ -145,6 +149,11 @@ def is_same_memory(first: Storage, second: Storage) -> bool:
 def memory_number(memory: Storage) -> int:
     """For one place in a kernel, equal in two work-items of a group just if they have the same shared memory there."""
     return _work_item().memory_number(memory)
+
+
+def numbered_memory(like: Storage, number: int) -> Storage:
+    """The memory for which `memory_number(like)` gave this number, in any work-item of the group."""
+    return _work_item().numbered_memory(number)
 
 
 def call_site() -> str:

@@ -156,7 +156,7 @@ class KernelLaunch:
     def keep_captures(self) -> None:
         """The command cannot start yet, and CPython would read the kernel's variables only when it does."""
         if self.program.target._backend.runs_python:
-            from syclref.compiler.snapshot import snapshot
+            from syclref.devices.python.snapshot import snapshot
 
             self.arguments = snapshot(self.arguments)
 

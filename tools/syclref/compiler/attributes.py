@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from functools import cached_property
 from itertools import pairwise
-from types import FunctionType, MemberDescriptorType, ModuleType
+from types import CodeType, FunctionType, MemberDescriptorType, ModuleType
 
 import numpy as np
 
@@ -180,9 +180,14 @@ def mangled(ctx: Context, name: str) -> str:
     """Within a class, `__name` stands for `_Class__name`."""
     if not name.startswith("__") or name.endswith("__"):
         return name
-    path = ctx.scope.function.__code__.co_qualname.split(".")
-    classes = [part for part, inner in pairwise(path) if "<locals>" not in (part, inner)]
-    return f"_{classes[-1].lstrip('_')}{name}" if classes else name
+    cls = enclosing_class(ctx.scope.function.__code__)
+    return f"_{cls.lstrip('_')}{name}" if cls else name
+
+
+def enclosing_class(code: CodeType) -> str | None:
+    """The name of the innermost class in whose body a function was written."""
+    classes = [part for part, inner in pairwise(code.co_qualname.split(".")) if "<locals>" not in (part, inner)]
+    return classes[-1] if classes else None
 
 
 def _of_number(ctx: Context, value: Value, name: str) -> Value:

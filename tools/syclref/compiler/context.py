@@ -12,7 +12,7 @@ from syclref.compiler.captures import Captures
 from syclref.compiler.values import MaybeBound, Scope, State, Unusable, Value, Variable
 from syclref.errors import Fault, compile_error
 from syclref.ir.evaluate import PURE, fold
-from syclref.ir.nodes import Block, Body, Check, Loop, Memory, Op, Opcode, constant
+from syclref.ir.nodes import Block, Body, Check, Loop, Memory, Op, Opcode, Source, constant
 from syclref.ir.types import VOID, DType, Launch
 from syclref.sites import Site
 
@@ -97,6 +97,7 @@ class Context:
         self.class_members: dict[tuple[type, str, type | None], Value] = {}
         self.outer_names: dict[FunctionType, dict[str, Value]] = {}
         self.notes: dict[str, Value] = {}
+        self.source = Source()
         self._operations = 0
 
     def evaluate(self, node: ast.expr | ast.stmt) -> Value:

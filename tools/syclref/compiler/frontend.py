@@ -39,7 +39,7 @@ def compile_kernel(
         failure = compile_error("the kernel is nested too deeply", site)
     else:
         name = getattr(arguments[0], "__name__", type(arguments[0]).__name__)
-        kernel = _finish(Kernel(name, launch, ctx.body, [], [], {}), ctx)
+        kernel = _finish(Kernel(name, launch, ctx.body, [], [], {}, ctx.source), ctx)
         for attribute in launch.attributes & INSPECTORS.keys():
             INSPECTORS[attribute](kernel, ctx.captures.captured)
         return kernel, ctx.captures.captured, ctx.captures.guards

@@ -13,7 +13,7 @@ from syclref.compiler.names import variable_in
 from syclref.compiler.source import Definition, NoSource, definition_of_code
 from syclref.compiler.values import Closure, Keywords, Scope, Value, number_type
 from syclref.ir.nodes import Block
-from syclref.sites import Site
+from syclref.sites import Site, is_own_file
 
 MOST_NESTED_CALLS = 64
 
@@ -23,7 +23,11 @@ def inline_function(ctx: Context, function: FunctionType, args: Sequence[Value],
         definition = definition_of_code(function.__code__, function.__globals__)
     except NoSource as error:
         ctx.fail(f"cannot compile {function.__name__}: {error}")
-    scope = Scope(definition, function, ctx.outer_names.setdefault(function, {}))
+    if function not in ctx.outer_names:
+        ctx.outer_names[function] = {}
+        if not is_own_file(function.__code__.co_filename):
+            ctx.source.functions.add(function)
+    scope = Scope(definition, function, ctx.outer_names[function])
     return _inline(ctx, definition, scope, args, keywords, lambda *which: ctx.captures.default_of(function, *which))
 
 

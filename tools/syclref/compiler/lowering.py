@@ -120,6 +120,11 @@ def _memory_number(ctx: Context, memory: MemoryChoice) -> Value:
     return choose(ctx, memory.chosen, [partial(first_alias, position) for position in range(len(memory.memories))])
 
 
+primitive(intrinsics.numbered_memory)(
+    lambda _, like, number: MemoryChoice(like.memories, number if len(like.memories) > 1 else 0)
+)
+
+
 def _access(
     ctx: Context,
     memory: MemoryChoice,

@@ -61,6 +61,9 @@ def set_item(ctx: Context, container: Value, index: Value, value: Value) -> None
 
 
 def _item_of_tuple(ctx: Context, items: tuple[Value, ...], index: Value) -> Value:
+    if isinstance(ctx.node, ast.expr):
+        end = ctx.scope.file, ctx.node.end_lineno, ctx.node.end_col_offset
+        ctx.source.tuple_indices.setdefault(end, set()).add(None if type(index) is Scalar else index)
     if type(index) is Scalar and items:
         in_range = ctx.emit(Opcode.IN_RANGE, (index.op, literal(len(items), I64)), BOOL)
         ctx.require(in_range, Fault.out_of_bounds, f"index {{}} is outside a tuple of {len(items)}", index.op)

@@ -7,10 +7,12 @@ arms of an `If` may, and a work-item is done when it runs off the end of the ker
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from math import prod
+from types import FunctionType
 from typing import Any, NamedTuple
+from weakref import WeakSet
 
 from syclref.errors import Fault
 from syclref.ir.types import AtomicOperation, DType, Launch, address_space, memory_order, memory_scope
@@ -153,9 +155,18 @@ type Node = Op | If | Block | Loop | Jump
 type Body = list[Node]
 
 
+class Source:
+    """What the compiler has learnt of the user's code, for the device that has CPython run it."""
+
+    def __init__(self) -> None:
+        self.functions: WeakSet[FunctionType] = WeakSet()
+        # By the file, line and column at which a subscript of a tuple ends: its constant indices, and None for others.
+        self.tuple_indices: dict[tuple[str, int | None, int | None], set[int | None]] = {}
+
+
 @dataclass(slots=True, eq=False, repr=False)
 class Kernel:
-    """The passes keep the last three fields true to the body."""
+    """The passes keep `parameters`, `static_memory` and `aspects` true to the body."""
 
     name: str
     launch: Launch
@@ -163,6 +174,7 @@ class Kernel:
     parameters: list[Op | Memory]  # ARGUMENT values, and captured global and local memory
     static_memory: list[Memory]  # local and private
     aspects: dict[str, Site]  # fp16, fp64 or atomic64, with the first line that needs it
+    source: Source = field(default_factory=Source)
 
     def arguments(self, captured: Sequence[Any]) -> list[Any]:
         """A number or a Storage for each parameter."""

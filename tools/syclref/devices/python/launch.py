@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
 from contextvars import copy_context
 from typing import Any
 
@@ -12,31 +11,25 @@ from greenlet import greenlet
 
 from syclref.devices.base import Invocation
 from syclref.devices.python.memory import LaunchMemory
-from syclref.devices.python.positions import counting_iterations, is_counting_iterations, site_of
-from syclref.devices.python.private_arrays import with_checked_arrays
+from syclref.devices.python.positions import site_of
+from syclref.devices.python.rewriting import with_hooks
 from syclref.devices.python.work_item import Grid, PythonWorkItem, Wait
 from syclref.errors import Fault, undefined_behavior
 from syclref.intrinsics import running
-from syclref.ir.nodes import COLLECTIVES, Body, Kernel, Loop, Op, walk
+from syclref.ir.nodes import Kernel
 from syclref.ir.types import memory_scope
-from syclref.sites import Site
 
 __tracebackhide__ = True
 
 
 def run_launch(kernel: Kernel, invocation: Invocation, sub_group_size: int) -> None:
-    assert invocation.in_python is not None
+    body = invocation.in_python
+    assert body is not None
     memory = LaunchMemory(kernel, invocation.captured, invocation.principal)
-    grid = Grid(
-        kernel.launch, invocation.global_range, invocation.local_range or invocation.global_range, sub_group_size
-    )
+    grid = Grid(kernel, invocation.global_range, invocation.local_range or invocation.global_range, sub_group_size)
     groups = tuple(whole // part for whole, part in zip(grid.global_range, grid.local_range, strict=True))
     try:
-        with (
-            with_checked_arrays(kernel, invocation.in_python) as body,
-            np.errstate(all="ignore"),
-            counting_iterations() if _waits_in_a_loop(kernel) else nullcontext(),
-        ):
+        with with_hooks([*invocation.captured, *kernel.source.functions]), np.errstate(all="ignore"):
             for group_id in _ids(groups):
                 memory.start_group()
                 local_ids = enumerate(_ids(grid.local_range))
@@ -55,17 +48,6 @@ def _ids(extents: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
     """Unlike itertools.product, this holds no list of a huge range."""
     *outer, last = extents
     return ((*prefix, index) for prefix in (_ids(tuple(outer)) if outer else [()]) for index in range(last))
-
-
-def _waits_in_a_loop(kernel: Kernel) -> bool:
-    """A loop that the compiler has unrolled shows as two waits at one site."""
-    sites = _waiting_sites(kernel.body)
-    loops = (node for node in walk(kernel.body) if isinstance(node, Loop))
-    return len(set(sites)) < len(sites) or any(_waiting_sites(loop.body) for loop in loops)
-
-
-def _waiting_sites(body: Body) -> list[Site | None]:
-    return [node.site for node in walk(body) if isinstance(node, Op) and node.opcode in COLLECTIVES]
 
 
 class _Member:
@@ -103,11 +85,10 @@ def _run_group(members: list[_Member], sub_group_size: int) -> None:
 
 def _release(members: list[_Member]) -> None:
     leader, expected = next((member, member.wait) for member in members if member.wait)
-    compared = 2 if is_counting_iterations() else 1
     waits = []
     for member in members:
         wait = member.wait
-        if wait is None or wait.position[:compared] != expected.position[:compared]:
+        if wait is None or wait.position != expected.position:
             raise _divergence(leader, expected, member)
         if wait.must_be_uniform and np.asarray(wait.value).tobytes() != np.asarray(expected.value).tobytes():
             raise undefined_behavior(

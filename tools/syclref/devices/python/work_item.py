@@ -15,8 +15,10 @@ from greenlet import getcurrent
 from syclref.devices.ordering import Touch
 from syclref.devices.python.memory import LaunchMemory, StaticStorage
 from syclref.devices.python.positions import Position, frames_from, position_of, site_of
+from syclref.devices.python.turns import Turns
 from syclref.errors import Fault, failed_check
-from syclref.ir.types import AtomicOperation, DType, Launch, Query, Storage, address_space, memory_scope
+from syclref.ir.nodes import Kernel
+from syclref.ir.types import AtomicOperation, DType, Query, Storage, address_space, memory_scope
 from syclref.sites import Site
 
 __tracebackhide__ = True
@@ -42,7 +44,7 @@ _UPDATES: dict[AtomicOperation, Callable[[Any, Any], Any]] = {
 
 
 class Grid(NamedTuple):
-    launch: Launch
+    kernel: Kernel
     global_range: tuple[int, ...]
     local_range: tuple[int, ...]
     sub_group_size: int
@@ -63,7 +65,8 @@ class PythonWorkItem:
     def __init__(
         self, grid: Grid, memory: LaunchMemory, group_id: tuple[int, ...], local_id: tuple[int, ...], linear_id: int
     ) -> None:
-        self.launch = grid.launch
+        self.launch, self.source = grid.kernel.launch, grid.kernel.source
+        self.loops: list[Turns] = []
         self.notes: dict[str, Any] = {}
         self._grid = grid
         self._memory = memory
@@ -119,7 +122,7 @@ class PythonWorkItem:
         frames = _kernel_frames()
         if space is address_space.private_space:
             return StaticStorage(space, dtype, shape, site_of(frames))
-        key = position_of(frames).calls if key is None else key, dtype, shape
+        key = position_of(frames, []).calls if key is None else key, dtype, shape
         if key not in self._memory.static_local:
             self._memory.static_local[key] = StaticStorage(space, dtype, shape, site_of(frames))
         return self._memory.static_local[key]
@@ -127,6 +130,9 @@ class PythonWorkItem:
     def memory_number(self, memory: Storage) -> int:
         numbers = self._memory.numbers
         return numbers.setdefault(memory, len(numbers))
+
+    def numbered_memory(self, number: int) -> Storage:
+        return list(self._memory.numbers)[number]
 
     def load(self, memory: Storage, index: int, cell: int) -> Any:
         cells = self._memory.cells(memory)
@@ -152,26 +158,27 @@ class PythonWorkItem:
         return old
 
     def barrier(self, group: memory_scope, values: tuple[Any, ...]) -> tuple[Any, ...]:
-        types = _wait(group, values)
+        types = self._wait(group, values)
         return tuple([value if type(value) is kind else kind(value) for kind, value in zip(types, values, strict=True)])
 
     def shuffle(self, value: Any, lane: int) -> Any:
-        return _wait(memory_scope.sub_group, value, lane)
+        return self._wait(memory_scope.sub_group, value, lane)
 
     def require_uniform(self, group: memory_scope, value: Any, message: str) -> None:
-        _wait(group, value, None, message)
+        self._wait(group, value, None, message)
 
     def fail(self, kind: Fault, message: str, values: tuple[Any, ...]) -> NoReturn:
         shown = (self._memory.name_of(value) if isinstance(value, Storage) else value for value in values)
         work_item = None if self._memory.principal else str(self)
         raise failed_check(kind, message.format(*shown), site_of(_kernel_frames()), work_item)
 
+    def _wait(
+        self, group: memory_scope, value: Any, lane: int | None = None, must_be_uniform: str | None = None
+    ) -> Any:
+        frames, scheduler = _kernel_frames(), getcurrent().parent
+        assert scheduler is not None
+        return scheduler.switch(Wait(group, frames, position_of(frames, self.loops), value, lane, must_be_uniform))
+
 
 def _kernel_frames() -> list[FrameType]:
     return list(frames_from(sys._getframe(1), PythonWorkItem.run.__code__))
-
-
-def _wait(group: memory_scope, value: Any = None, lane: int | None = None, must_be_uniform: str | None = None) -> Any:
-    frames, scheduler = _kernel_frames(), getcurrent().parent
-    assert scheduler is not None
-    return scheduler.switch(Wait(group, frames, position_of(frames), value, lane, must_be_uniform))

@@ -8,7 +8,7 @@ from types import ModuleType
 import numpy as np
 import pytest
 from syclref.compiler.cache import MOST_VARIANTS, KernelCache
-from syclref.compiler.snapshot import snapshot
+from syclref.devices.python.snapshot import snapshot
 from syclref.intrinsics import constant
 from syclref.ir.dead_code import drop_checks
 from syclref.ir.nodes import Op, Opcode, walk

@@ -12,6 +12,7 @@ import numpy as np
 
 from syclref.compiler.captures import is_stable
 from syclref.compiler.values import rebuilt
+from syclref.devices.python.rewriting import hooked_code
 from syclref.ir.types import Storage
 
 
@@ -42,7 +43,7 @@ def snapshot(value: Any, copies: dict[int, Any] | None = None) -> Any:
 
 def _copy_function(function: FunctionType, copies: dict[int, Any]) -> FunctionType:
     names, cells = dict(function.__globals__), tuple(CellType() for _ in function.__closure__ or ())
-    duplicate = copies[id(function)] = FunctionType(function.__code__, names, function.__name__, None, cells)
+    duplicate = copies[id(function)] = FunctionType(hooked_code(function), names, function.__name__, None, cells)
     duplicate.__defaults__ = snapshot(function.__defaults__, copies)
     duplicate.__kwdefaults__ = {name: snapshot(each, copies) for name, each in (function.__kwdefaults__ or {}).items()}
     vars(duplicate).update(vars(function))
