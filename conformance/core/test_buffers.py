@@ -153,3 +153,34 @@ def test_reinterpret(q):
     add(q, floats.reinterpret(np.int32), 1 << 23)
     assert contents(floats) == [2.0, 2.0]
     assert code_of(floats.reinterpret, np.int32, 3) == sycl.errc.invalid
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.float32, "i2,i2,i2"])
+@pytest.mark.parametrize(
+    ("shape", "part", "offset"),
+    [((90, 3), (80, 1), (7, 2)), ((9, 8, 7), (6, 5, 4), (1, 3, 2)), ((40, 6, 2), (30, 4, 2), (9, 1, 0))],
+)
+def test_copy_and_fill_on_many_short_rows(q, dtype, shape, part, offset):
+    expected = (np.arange(np.prod(shape)) % 100).astype(dtype).reshape(shape)
+    inner = tuple(slice(start, start + size) for start, size in zip(offset, part, strict=True))
+    corner = tuple(map(slice, part))
+    first, second = sycl.buffer(expected.copy()), sycl.buffer(np.zeros(shape, dtype))
+    out, usm = np.zeros(part, dtype), sycl.malloc_device(dtype, part, q)
+
+    q.copy(sycl.accessor(first, part, offset), out).wait()
+    assert out.tolist() == expected[inner].tolist()
+    q.copy(sycl.accessor(first, part, offset), sycl.accessor(second, part))
+    copied = np.zeros(shape, dtype)
+    copied[corner] = expected[inner]
+    assert contents(second) == copied.tolist()
+
+    q.copy(sycl.accessor(first, part), usm).wait()
+    q.copy(usm, sycl.accessor(second, part, offset)).wait()
+    copied[inner] = expected[corner]
+    assert contents(second) == copied.tolist()
+
+    q.fill(sycl.accessor(first, part, offset), expected.flat[5])
+    q.copy(sycl.accessor(sycl.buffer(np.zeros(3, dtype))), sycl.accessor(first, part, offset))
+    expected[inner] = expected.flat[5]
+    expected[inner].flat[:3] = np.zeros(3, dtype)
+    assert contents(first) == expected.tolist()

@@ -100,6 +100,17 @@ def test_constants_of_a_bundle(q, out, reader, finish):
     assert list(out) == [-3, 8]
 
 
+def test_a_bundle_has_the_constant_that_its_kernel_captures_now(q, out):
+    def kernel(i: sycl.item[1], kh: sycl.kernel_handler):
+        out[i] = kh.get_specialization_constant(chosen)
+
+    names = [sycl.specialization_id(np.int32, 1) for _ in range(2)]
+    chosen = names[0]
+    bundle = sycl.get_kernel_bundle(kernel, State.executable, q.get_context())
+    for chosen in (*names, *names):
+        assert list(map(bundle.has_specialization_constant, names)) == [name is chosen for name in names]
+
+
 @pytest.mark.covers("sycl_core_specialization_constants.handler-or-bundle")
 def test_a_handler_takes_constants_or_a_bundle(q, reader):
     bundle = sycl.get_kernel_bundle(reader, State.executable, q.get_context())

@@ -9,9 +9,8 @@ from functools import partial
 from math import prod
 from typing import Any, Self
 
-import numpy as np
-
 from syclref.api import faults, scheduler
+from syclref.api.boxes import Box
 from syclref.api.buffers import buffer, check_within
 from syclref.api.elements import element_type, is_type
 from syclref.api.handlers import handler
@@ -92,10 +91,8 @@ class _BufferAccessor(HostArray):
         Array.__init__(self, unbound, shape, offset, pitch, "read_write" if self._writes else "read")
 
     def _elements(self) -> Elements:
-        start = self.offset or 0
-        if self.pitch is None or self.pitch[1:] == self.shape[1:]:
-            return range(start, start + prod(self.shape))
-        return start + np.ravel_multi_index(tuple(np.indices(self.shape, sparse=True)), self.pitch).ravel()
+        box = Box.of(self)
+        return range(box.start, box.start + box.shape[0]) if len(box.shape) == 1 else box.indices()
 
     def _bring_to_host(self) -> None:
         self.storage, self._backend = self._contents.host_replica(self.dtype)

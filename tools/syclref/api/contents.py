@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from math import prod
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,7 +37,7 @@ class Contents:
         self._replicas: dict[tuple[Device, DType, AllocationKind], Allocation] = {}
         self._current: dict[Allocation, Device] = {}  # The replicas that are up to date.
         self._writers, self._users = Past(), Past()
-        self._holds: list[scheduler.Hold] = []
+        self._holds: WeakKeyDictionary[scheduler.Hold, None] = WeakKeyDictionary()  # Oldest first.
 
     def conflicts(self, writes: bool) -> Past:
         """The commands that a new use must follow."""
@@ -48,7 +49,8 @@ class Contents:
             self._writers, self._users = Past(), Past()
             self._writers.add(command)
         self._users.add(command)
-        return [hold for hold in self._holds if not hold.released and (writes or hold.writes)]
+        holds = self._holds or ()  # Even an empty weak dictionary is slow to walk.
+        return [hold for hold in holds if not hold.released and (writes or hold.writes)]
 
     def wait(self, writes: bool) -> None:
         commands = self.conflicts(writes)
@@ -56,8 +58,8 @@ class Contents:
         commands.mark_awaited()
 
     def hold(self, writes: bool) -> scheduler.Hold:
-        self._holds = [*(hold for hold in self._holds if not hold.released), scheduler.Hold(writes)]
-        return self._holds[-1]
+        self._holds[hold := scheduler.Hold(writes)] = None
+        return hold
 
     def replica(self, backend: Device, dtype: DType, kind: AllocationKind = AllocationKind.device) -> Allocation:
         key = backend, dtype, kind

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from syclref.api import signatures
 from syclref.api.elements import bytes_of, element_type, is_type
 from syclref.api.launches import unlaunched
 from syclref.api.tracebacks import ill_formed, public
@@ -103,8 +102,6 @@ class kernel_handler:
 
 def constants_read(kernel: Callable[..., Any], constants: Constants) -> set[str]:
     """The keys of those that the compiler meets in the kernel."""
-    if signatures.form_of(kernel) is None:
-        return set()
     _listeners.append(read := set[str]())
     try:
         compile_kernel(*unlaunched(kernel, constants=constants), calling_site())

@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from math import prod
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from syclref.api import scheduler
+from syclref.api.boxes import Box, exchange
 from syclref.api.elements import BYTE, bytes_of, element_type, is_type, same_elements
 from syclref.api.handlers import handler
-from syclref.api.host_arrays import HostArray, byte_strides
+from syclref.api.host_arrays import HostArray
 from syclref.api.launches import misuse
 from syclref.api.ordering import Command
 from syclref.api.tracebacks import ill_formed
-from syclref.devices.base import Allocation, Device, Span
+from syclref.devices.base import Allocation, AllocationKind, Device, Span
+from syclref.devices.pages import opaque_type
 from syclref.errors import Fault, errc, exception, failed_check
 from syclref.ir.types import DType
 from syclref.lang.arrays import Array
@@ -26,6 +27,7 @@ from syclref.lang.arrays import Array
 __tracebackhide__ = True
 
 Run = Span | NDArray[np.uint8]
+Writer = Callable[[list[Run], Command], None]
 
 
 class _Operand(NamedTuple):
@@ -33,12 +35,10 @@ class _Operand(NamedTuple):
 
     role: str
     dtype: DType
-    runs: list[Run]  # More than one only for a ranged accessor.
+    nbytes: int
+    runs: list[Run]  # A ranged accessor has one for each row, or none if its rows are to be packed.
     is_accessor: bool = False
-
-    @property
-    def nbytes(self) -> int:
-        return sum(map(_length, self.runs))
+    box: Box | None = None
 
 
 def _length(run: Run) -> int:
@@ -49,22 +49,17 @@ def _part(run: Run, start: int, stop: int) -> Run:
     return Span(run.allocation, run.start + start, run.start + stop) if isinstance(run, Span) else run[start:stop]
 
 
-def _spans(array: Array) -> list[Run]:
-    allocation, size = array.storage, array.dtype.itemsize
-    assert isinstance(allocation, Allocation)
-    start = (array.offset or 0) * size
-    if array.pitch is None or array.pitch[1:] == array.shape[1:]:
-        return [Span(allocation, start, start + prod(array.shape) * size)]
-    strides = byte_strides(array.pitch, size)
-    rows = (start + sum(map(operator.mul, row, strides)) for row in np.ndindex(*array.shape[:-1]))
-    return [Span(allocation, row, row + array.shape[-1] * size) for row in rows]
+def _in_memory(role: str, array: Array, is_accessor: bool = False) -> _Operand:
+    box = Box.of(array)
+    return _Operand(role, array.dtype, box.nbytes, [] if box.is_worth_packing() else [*box.rows()], is_accessor, box)
 
 
 def _from_position(whole: _Operand, position: int) -> _Operand:
     """What lies ahead of a pointer. One that has left its array has nothing there."""
     (run,) = whole.runs
     start = position * whole.dtype.itemsize
-    return whole._replace(runs=[_part(run, start if 0 <= start <= whole.nbytes else whole.nbytes, whole.nbytes)])
+    ahead = _part(run, start if 0 <= start <= whole.nbytes else whole.nbytes, whole.nbytes)
+    return whole._replace(nbytes=_length(ahead), runs=[ahead], box=None)
 
 
 def _operand(group: handler, given: Any, role: str, dtype: DType | None = None) -> _Operand:
@@ -72,11 +67,11 @@ def _operand(group: handler, given: Any, role: str, dtype: DType | None = None) 
         group.require(given)
         if (role == "destination" and not given._writes) or (role == "source" and not given._reads):
             raise ill_formed(f"the accessor's mode does not let it be the {role}")
-        return _Operand(role, given.dtype, _spans(given), is_accessor=True)
+        return _in_memory(role, given, is_accessor=True)
     if hasattr(given, "position"):
         return _from_position(_operand(group, given.array, role), given.position)
     if isinstance(given, Array) and isinstance(given.storage, Allocation) and not hasattr(given, "_hold"):
-        return _Operand(role, given.dtype, _spans(given))
+        return _in_memory(role, given)
     if isinstance(given, (bytes, bytearray, memoryview)):
         given = np.frombuffer(given, BYTE)
     elif isinstance(given, HostArray) or (role == "source" and isinstance(given, (list, tuple, np.generic))):
@@ -85,7 +80,7 @@ def _operand(group: handler, given: Any, role: str, dtype: DType | None = None) 
         raise ill_formed(f"the {role} must be USM, an accessor or a NumPy array, not {type(given).__name__}")
     if role == "destination" and not (given.flags.c_contiguous and given.flags.writeable):
         raise ill_formed("a NumPy array that is copied to must be contiguous and writeable")
-    return _Operand(role, given.dtype, [np.ascontiguousarray(given).reshape(-1).view(BYTE)])
+    return _Operand(role, given.dtype, given.nbytes, [np.ascontiguousarray(given).reshape(-1).view(BYTE)])
 
 
 def _size(given: int | None, unit: int, default: int) -> int:
@@ -123,8 +118,26 @@ def _pieces(targets: list[Run], sources: list[Run], nbytes: int) -> Iterator[tup
                 stack.append(_part(run, length, _length(run)))
 
 
-def _copy(backend: Device, target: _Operand, source: _Operand, nbytes: int, command: Command) -> None:
-    for into, out_of in _pieces(target.runs, source.runs, nbytes):
+def _readable(backend: Device, operand: _Operand, command: Command, *, is_replaced: bool = False) -> list[Run]:
+    """A box's elements are packed into one run of new memory."""
+    if operand.runs or (box := operand.box) is None:
+        return operand.runs
+    packed = backend.allocate(operand.dtype, box.shape, AllocationKind.device, command.site)
+    if not is_replaced:
+        exchange(backend, command, box, packed, into_box=False)
+    return [Span(packed, 0, box.nbytes)]
+
+
+def _write(backend: Device, target: _Operand, nbytes: int, write: Writer, command: Command) -> None:
+    if not nbytes:
+        return
+    write(runs := _readable(backend, target, command, is_replaced=nbytes == target.nbytes), command)
+    if target.box is not None and not target.runs:
+        exchange(backend, command, target.box, cast(Span, runs[0]).allocation, into_box=True)
+
+
+def _copy(backend: Device, source: _Operand, nbytes: int, targets: list[Run], command: Command) -> None:
+    for into, out_of in _pieces(targets, _readable(backend, source, command), nbytes):
         if not isinstance(into, Span) and not isinstance(out_of, Span):
             backend.finish()
             into[:] = out_of
@@ -137,10 +150,18 @@ def _copy(backend: Device, target: _Operand, source: _Operand, nbytes: int, comm
         backend.copy(command, into, out_of)
 
 
+def _overlap(first: Box | None, second: Box | None) -> bool:
+    if first is None or second is None or first.allocation is not second.allocation:
+        return False
+    return bool(np.isin(first.indices(), second.indices()).any())
+
+
 def _copying(group: handler, target: _Operand, source: _Operand, nbytes: int) -> scheduler.Action:
-    return _checked(
-        group, nbytes, partial(_copy, group._queue._device._backend, target, source, nbytes), target, source
-    )
+    backend = group._queue._device._backend
+    if not (target.runs and source.runs) and _overlap(target.box, source.box):  # Rows will show the fault.
+        target, source = (each._replace(runs=[*cast(Box, each.box).rows()]) for each in (target, source))
+    action = partial(_write, backend, target, nbytes, partial(_copy, backend, source, nbytes))
+    return _checked(group, nbytes, action, target, source)
 
 
 def memcpy(group: handler, dest: Any, src: Any, num_bytes: int | None) -> scheduler.Action:
@@ -172,18 +193,22 @@ def copy(group: handler, arguments: tuple[Any, ...], count: int | None) -> sched
     return _copying(group, target, source, _size(count, unit, whole))
 
 
-def _fill(backend: Device, target: _Operand, pattern: bytes, nbytes: int, command: Command) -> None:
-    for run, _ in _pieces(target.runs, target.runs, nbytes):
+def _fill(backend: Device, pattern: bytes, nbytes: int, targets: list[Run], command: Command) -> None:
+    for run, _ in _pieces(targets, targets, nbytes):
         if isinstance(run, Span):
             backend.fill(command, run, pattern)
         else:
             backend.finish()
-            run.reshape(-1, len(pattern))[:] = np.frombuffer(pattern, BYTE)
+            unit = opaque_type(len(pattern))
+            run.view(unit)[:] = np.frombuffer(pattern, unit)[0]
 
 
 def _filling(group: handler, target: _Operand, pattern: bytes, count: int | None) -> scheduler.Action:
     nbytes = _size(count, len(pattern), target.nbytes - target.nbytes % len(pattern))
-    return _checked(group, nbytes, partial(_fill, group._queue._device._backend, target, pattern, nbytes), target)
+    backend = group._queue._device._backend
+    return _checked(
+        group, nbytes, partial(_write, backend, target, nbytes, partial(_fill, backend, pattern, nbytes)), target
+    )
 
 
 def memset(group: handler, ptr: Any, value: int, num_bytes: int | None) -> scheduler.Action:

@@ -148,7 +148,7 @@ class HostDevice(Device):
         _note_span(Use(command, Touch.write, "a copy"), target)
 
     def fill(self, command: Command, target: Span, pattern: bytes) -> None:
-        unit = np.dtype(f"u{len(pattern)}" if len(pattern) in (1, 2, 4, 8) else f"V{len(pattern)}")
+        unit = pages.opaque_type(len(pattern))
         _bytes_of(target).view(unit)[:] = np.frombuffer(pattern, unit)[0]
         _note_span(Use(command, Touch.write, "a fill"), target)
 

@@ -30,6 +30,11 @@ def address_of(array: NDArray[np.generic]) -> int:
     return array.ctypes.data
 
 
+def opaque_type(size: int) -> np.dtype[np.generic]:
+    """A type for moving that many bytes at a time, as they are. NumPy is quickest with integers."""
+    return np.dtype(f"u{size}" if size in (1, 2, 4, 8) else f"V{size}")
+
+
 def zeros(nbytes: int) -> NDArray[np.uint8]:
     """Aligned for any type. Raises MemoryError."""
     if nbytes >= _MAPPED_FROM:
