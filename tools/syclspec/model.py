@@ -1,15 +1,16 @@
-"""What every reader makes of a specification, whatever its markup."""
+"""What every reader makes of a specification, whatever its markup.
+
+Here and in all that lint loads, data is named tuples: a dataclass takes several times as long to define and to make.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
 
-# These two are tuples, which are quicker to make, hash and compare, since every line of every file has one of each.
 class Position(NamedTuple):
     """A line of a source file, counted from 1. Included text has the included file's path."""
 
@@ -39,8 +40,7 @@ class Status(StrEnum):
     ADOPTED = "adopted"
 
 
-@dataclass(frozen=True, slots=True)
-class Paragraph:
+class Paragraph(NamedTuple):
     """Prose without its markup, line by line. Inline code keeps one backtick on each side."""
 
     lines: tuple[Line, ...]
@@ -52,7 +52,8 @@ class Paragraph:
 
     @property
     def text(self) -> str:
-        return "\n".join([line.text for line in self.lines])
+        lines = self.lines
+        return lines[0].text if len(lines) == 1 else "\n".join([line.text for line in lines])
 
     def position_at(self, offset: int) -> Position:
         """Where the character at `offset` in `text` is written."""
@@ -63,23 +64,24 @@ class Paragraph:
         return line.position
 
 
-@dataclass(frozen=True, slots=True)
-class Listing:
+class Listing(NamedTuple):
     """A block of code, dedented. `options` holds the block's named options or attributes as written."""
 
     position: Position
     language: str | None
-    lines: tuple[Line, ...] = field(hash=False)  # The position is enough, and far quicker to hash.
+    lines: tuple[Line, ...]
     role: str | None = None
     options: tuple[tuple[str, str], ...] = ()
+
+    def __hash__(self) -> int:
+        return hash(self.position)  # It is enough, and far quicker than hashing every line.
 
     @property
     def text(self) -> str:
         return "\n".join([line.text for line in self.lines]) + "\n" if self.lines else ""
 
 
-@dataclass(frozen=True, slots=True)
-class Table:
+class Table(NamedTuple):
     """The plain text of each cell. The blocks inside the cells follow the table in their section."""
 
     position: Position
@@ -89,8 +91,7 @@ class Table:
 Block = Paragraph | Listing | Table
 
 
-@dataclass(frozen=True, slots=True)
-class Section:
+class Section(NamedTuple):
     """A heading and, in reading order, every block up to the next one, however deeply nested."""
 
     position: Position
@@ -99,14 +100,12 @@ class Section:
     blocks: tuple[Block, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Anchor:
+class Anchor(NamedTuple):
     position: Position
     name: str
 
 
-@dataclass(frozen=True, slots=True)
-class Reference:
+class Reference(NamedTuple):
     """A link inside the project: to an anchor, to a file as written, or to an anchor in that file."""
 
     position: Position
@@ -114,8 +113,7 @@ class Reference:
     file: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Extension:
+class Extension(NamedTuple):
     position: Position
     name: str
     status: Status | None = None
@@ -127,8 +125,7 @@ class Extension:
     probe: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Requirement:
+class Requirement(NamedTuple):
     """`id` is local to the document. A derived requirement is a Returns, Throws, ... paragraph that nobody marked."""
 
     position: Position
@@ -149,8 +146,7 @@ class Mode(StrEnum):
         return cls(mode)
 
 
-@dataclass(frozen=True, slots=True)
-class Example:
+class Example(NamedTuple):
     """One form of an example. A Python and a C++ form may share an id. A derived one is an unmarked C++ program."""
 
     position: Position
@@ -166,8 +162,7 @@ class Example:
         return "" if language in ("python", "cpp") else f"an example is in python or cpp, and this is in `{language}`"
 
 
-@dataclass(frozen=True, slots=True)
-class Problem:
+class Problem(NamedTuple):
     """Something that a reader could not read, under the id of the lint rule that reports it."""
 
     position: Position
@@ -175,13 +170,11 @@ class Problem:
     message: str
 
 
-@dataclass(frozen=True, slots=True)
-class Comment:
+class Comment(NamedTuple):
     lines: tuple[Line, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Document:
+class Document(NamedTuple):
     """`sections[0]` has level 0: the document's title and what stands before the first heading."""
 
     path: Path

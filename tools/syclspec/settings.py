@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import tomllib
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from syclspec.errors import UsageError
 
@@ -42,8 +40,7 @@ def _folder_of(path: Path) -> Path:
     return (path if path.is_dir() else path.parent).resolve()
 
 
-@dataclass(frozen=True, slots=True)
-class Settings:
+class Settings(NamedTuple):
     """One table of `pyproject.toml`. A value of the wrong type is a `UsageError` that names the file and the key."""
 
     path: Path
@@ -80,11 +77,17 @@ class Settings:
         return UsageError(f"{self.path}: {f'{self.name}.{key}'.lstrip('.')} {complaint}")
 
 
+def read_toml(path: Path) -> dict[str, Any]:
+    import tomllib
+
+    return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+
+
 def load_settings(root: Path) -> Settings:
     """The `[tool.syclspec]` table of the project at `root`, empty if there is none."""
     path = root / "pyproject.toml"
     try:
-        values = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.is_file() else {}
+        values = read_toml(path) if path.is_file() else {}
     except (OSError, ValueError) as error:
         raise UsageError(f"{path}: {error}") from None
     return Settings(path, "", values).table("tool").table("syclspec")

@@ -5,23 +5,22 @@ A command imports what is heavy inside its function, and ends with `SystemExit(1
 
 import os
 import sys
-from argparse import ArgumentParser
 from collections.abc import Callable
 from importlib import import_module
-from pathlib import Path
 
-from syclspec.cli._parameters import parser_for
+from syclspec.cli._parameters import parse_arguments
 from syclspec.errors import UsageError
+from syclspec.layout import public_modules
 
 
 def main() -> None:
-    names = sorted(path.stem for path in Path(__file__).parent.glob("[!_]*.py"))
+    names = public_modules(__file__)
     if len(sys.argv) < 2 or sys.argv[1] not in names:
         _without_command(names)
         return
     command = _command(sys.argv[1])
     try:
-        command(**vars(parser_for(command).parse_intermixed_args(sys.argv[2:])))
+        command(**parse_arguments(command, sys.argv[2:]))
     except UsageError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
@@ -40,6 +39,8 @@ def _command(name: str) -> Callable[..., None]:
 
 def _without_command(names: list[str]) -> None:
     """Show the help or the version, or say that there is no such command."""
+    from argparse import ArgumentParser
+
     parser = ArgumentParser("syclspec", description="Build, lint and run SYCL extension specifications.")
     parser.add_argument("--version", action="store_true", help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")

@@ -1,11 +1,15 @@
-"""Makes a command's parser from its function's annotated parameters. argparse starts far sooner than its rivals."""
+"""Reads a command line by the annotated parameters of the command's function."""
 
-import inspect
+from __future__ import annotations
+
 import math
-from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, Literal, get_args, get_origin
+from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin, get_type_hints
+
+if TYPE_CHECKING:
+    from argparse import ArgumentParser
 
 
 class Option:
@@ -18,6 +22,8 @@ class Option:
         self.settings: dict[str, Any] = {"help": help} | ({"metavar": metavar.strip("[].")} if metavar else {})
 
     def whole_number(self, text: str) -> int:
+        from argparse import ArgumentTypeError
+
         low, high = self._bounds
         if not text.removeprefix("-").isdecimal():
             raise ArgumentTypeError(f"`{text}` is not a whole number")
@@ -30,7 +36,19 @@ class Argument(Option):
     """Annotates a positional parameter."""
 
 
+def parse_arguments(command: Callable[..., None], words: Sequence[str]) -> dict[str, Any]:
+    """Optional paths and nothing else need no parser, which would take a tenth of a short `lint` to load."""
+    kinds = get_type_hints(command)
+    name, kind = next(iter(kinds.items()))
+    if kind == list[Path] | None and not any(word.startswith("-") for word in words):
+        return {name: [*map(Path, words)]} if words else {}
+    return vars(parser_for(command).parse_intermixed_args(words))
+
+
 def parser_for(command: Callable[..., None]) -> ArgumentParser:
+    import inspect
+    from argparse import ArgumentParser
+
     parser = ArgumentParser(f"syclspec {command.__name__}", description=command.__doc__, allow_abbrev=False)
     for name, parameter in inspect.signature(command, eval_str=True).parameters.items():
         kind, option = get_args(parameter.annotation)

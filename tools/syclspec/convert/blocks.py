@@ -74,7 +74,7 @@ class BlockWriter:
     def _block(self, block: ast.Block) -> Iterator[Lines]:
         outer, self._inline.labels = self._inline.labels, []
         self._inline.note_ids(block.meta)
-        title = [] if block.has_caption or not block.meta.title else [self._title(block)]
+        title = [] if ast.has_caption(block) or not block.meta.title else [self._title(block)]
         lines = joined([title, self._methods[type(block)](block)])
         labels, self._inline.labels = self._inline.labels, outer
         yield labels
@@ -133,7 +133,7 @@ class BlockWriter:
         return directive("code-block", language, code, options)
 
     def _container(self, block: ast.Container) -> Lines:
-        title = self._title(block) if block.has_caption else ""
+        title = self._title(block) if ast.has_caption(block) else ""
         content = self._blocks(block.blocks)
         if block.frame is ast.Frame.OPEN or not (content or title or block.attribution):
             return content

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from syclspec.cxx.notation import Source
 
@@ -10,8 +10,7 @@ _MOST_READINGS = 8
 _DIRECTIVE = re.compile(r"[ \t]*#[ \t]*(if|elif|else|endif)")
 
 
-@dataclass(frozen=True, slots=True)
-class _Branch:
+class _Branch(NamedTuple):
     number: int
     is_taken: bool
     is_reached: bool
@@ -23,7 +22,7 @@ def readings(source: Source) -> Iterator[Source]:
     last = directives.count("elif") + ("else" in directives)
     for choice in range(min(last + 1, _MOST_READINGS) if last else 0):
         taken = list(_taken_lines(directives, choice))
-        yield replace(source, words=_only(taken, source.words), code=_only(taken, source.code))
+        yield source._replace(words=_only(taken, source.words), code=_only(taken, source.code))
 
 
 def _taken_lines(directives: list[str], choice: int) -> Iterator[bool]:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -41,8 +41,7 @@ _NAMED = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Namespace:
+class Namespace(NamedTuple):
     """One `namespace a::b { ... }`. `path` begins with the namespaces around it; `end` is its closing brace."""
 
     position: Position
@@ -52,8 +51,7 @@ class Namespace:
     outer: Namespace | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Declaration:
+class Declaration(NamedTuple):
     """`position` is the line of the name. `path` is the qualified name, as far as the document shows it.
 
     `written` is the declaration without its body, and `unnamed` is that without the names of the parameters.
@@ -86,8 +84,7 @@ class Declaration:
         return "::".join(self.path)
 
 
-@dataclass(frozen=True, slots=True)
-class _Scope:
+class _Scope(NamedTuple):
     path: tuple[str, ...] = ()
     namespace: Namespace | None = None
     is_class: bool = False
@@ -95,12 +92,12 @@ class _Scope:
     depth: int = 0
 
 
-@dataclass
 class Collector:
-    parsed: Parsed
-    lines: Sequence[Line]
-    declarations: list[Declaration] = field(default_factory=list)
-    namespaces: list[Namespace] = field(default_factory=list)
+    def __init__(self, parsed: Parsed, lines: Sequence[Line]) -> None:
+        self.parsed = parsed
+        self.lines = lines
+        self.declarations: list[Declaration] = []
+        self.namespaces: list[Namespace] = []
 
     def collect(self) -> Collector:
         self._visit_all(self.parsed.body, _Scope())
@@ -108,7 +105,7 @@ class Collector:
 
     def _visit_all(self, children: Iterable[Node], scope: _Scope) -> None:
         if scope.depth < _MAX_DEPTH:
-            scope = replace(scope, depth=scope.depth + 1)
+            scope = scope._replace(depth=scope.depth + 1)
             for child in children:
                 if child.is_named:
                     self._visit(child, child, scope)
@@ -124,7 +121,7 @@ class Collector:
         elif node.type in _WITH_DECLARATORS:
             self._declarators(node, whole, scope)
         elif node.type == "friend_declaration" and node.named_children and scope.is_class:
-            self._declarators(node.named_children[-1], whole, replace(scope, path=scope.path[:-1], is_class=False))
+            self._declarators(node.named_children[-1], whole, scope._replace(path=scope.path[:-1], is_class=False))
         elif node.type in _TRANSPARENT:
             self._visit_all(node.children, scope)
         elif node.type in _NAMED and (name := node.child_by_field_name("name")):
@@ -144,7 +141,7 @@ class Collector:
         kind = Kind.ENUM if node.type == "enum_specifier" else Kind.CLASS
         added = self._add(name, kind, whole, body.start_byte if body else node.end_byte, scope) if name else None
         if added:
-            scope = replace(scope, path=added.path, is_class=True, is_specialization=added.is_specialization)
+            scope = scope._replace(path=added.path, is_class=True, is_specialization=added.is_specialization)
         if body:
             self._visit_all(_not_private(body.children), scope)
 

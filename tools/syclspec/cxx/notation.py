@@ -3,8 +3,8 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable
-from dataclasses import dataclass
 from itertools import accumulate
+from typing import NamedTuple
 
 _COMMENT_OR_STRING = re.compile(
     r"""//[^\n]* | /\*.*?(?:\*/|\Z) | R"(\w{0,16})\(.*?(?:\)\1"|\Z) | "(?:\\.|[^"\\\n])*"? | '(?:\\.|[^'\\\n])'""",
@@ -51,8 +51,7 @@ _REWRITES = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Source:
+class Source(NamedTuple):
     """Views of one listing, alike in length: as `written`, as `words` outside comments and strings, and as `code`."""
 
     written: str
@@ -68,17 +67,18 @@ class Source:
 def translate(text: str) -> Source:
     if not text.isascii():  # So that tree-sitter's bytes are our characters.
         text = re.sub(r"[^\x00-\x7f]", "_", text.translate(_TYPOGRAPHY))
-    words = _words(text)
+    has_trivia = "/" in text or '"' in text or "'" in text
+    words = _words(text) if has_trivia else text
     unterminated = (
         ";" not in words and "{" not in words.replace("{}", "") and not re.search("#(?:define|include)", words)
     )
     if unterminated:  # Makes room for the semicolons.
         text, words = text.replace("\n", " \n"), words.replace("\n", " \n")
-    code = _replace(_COMMENT_OR_STRING, text, lambda match: _for_comment(match, words))
+    code = _replace(_COMMENT_OR_STRING, text, lambda match: _for_comment(match, words)) if has_trivia else text
     for clue, pattern, filler in _REWRITES:
         if clue in code:
             code = _replace(re.compile(pattern, re.MULTILINE), code, filler)
-    code = _replace(_ELLIPSIS, code, _for_ellipsis)
+    code = _replace(_ELLIPSIS, code, _for_ellipsis) if "..." in code else code
     line_ends = tuple(accumulate(len(line) + 1 for line in text.split("\n")[:-1]))
     return Source(text, words, _terminated(code) if unterminated else code, line_ends)
 

@@ -1,9 +1,12 @@
 """Parses a listing with tree-sitter, and says where it first goes wrong."""
 
 import re
+import sys
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from contextlib import ExitStack, contextmanager
 from functools import cache, lru_cache
+from importlib import import_module
+from typing import NamedTuple
 
 from tree_sitter import Language, Node, Parser
 
@@ -19,14 +22,12 @@ _TEMPLATE_HEAD = re.compile(r"\btemplate *<(?:[^;{}]|(?<=[\w>])\{\}(?=[,)>]))*+"
 _AT_TOP, _IN_CLASS = ("\n", ""), ("struct _ {\n", "};")
 
 
-@dataclass(frozen=True, slots=True)
-class Fault:
+class Fault(NamedTuple):
     offset: int
     message: str
 
 
-@dataclass(frozen=True, slots=True)
-class Parsed:
+class Parsed(NamedTuple):
     """`body` holds the listing's outermost nodes. Their bytes count from `shift` before the start of `source`."""
 
     source: Source
@@ -43,9 +44,18 @@ class Parsed:
 
 @cache
 def _parser() -> Parser:
-    import tree_sitter_cpp  # Slow to import, and many folders have no C++.
+    with _lazy_imports():  # It imports `importlib.resources`, and so a dozen modules, for queries that we do not use.
+        grammar = import_module("tree_sitter_cpp")
+    return Parser(Language(grammar.language()))
 
-    return Parser(Language(tree_sitter_cpp.language()))
+
+@contextmanager
+def _lazy_imports() -> Iterator[None]:
+    with ExitStack() as stack:
+        if sys.version_info >= (3, 15):
+            stack.callback(sys.set_lazy_imports, sys.get_lazy_imports())
+            sys.set_lazy_imports("all")
+        yield
 
 
 @lru_cache(maxsize=4096)
@@ -58,7 +68,7 @@ def parse(text: str) -> Parsed:
     if not each:
         return whole
     chosen = next((parsed for parsed in each if parsed.fault), each[0])
-    return replace(chosen, source=whole.source)
+    return chosen._replace(source=whole.source)
 
 
 def _parse_source(source: Source) -> Parsed:

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import lru_cache
+from typing import NamedTuple
 
 from syclspec.cxx.collector import Collector, Declaration, Kind, Namespace
 from syclspec.cxx.notation import Source
@@ -32,8 +32,7 @@ class Purpose(Enum):
     SNIPPET = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class Code:
+class Code(NamedTuple):
     """A listing of C++. Only a synopsis declares anything for the extension."""
 
     listing: Listing
@@ -142,5 +141,5 @@ def _with_scopes(found: list[Declaration], listing: Listing, scoped: dict[str, D
         elif titled and not f"::{'::'.join(scope)}::".endswith(f"::{titled[1]}"):
             scope = ("sycl", *titled[1].removeprefix("sycl::").split("::")[:-1])
             is_member = each.is_member or not _NAMESPACE_PATH.fullmatch("::".join(scope))
-        result.append(replace(each, path=(*scope, *each.path), is_member=is_member))
+        result.append(each._replace(path=(*scope, *each.path), is_member=is_member))
     return result

@@ -36,4 +36,5 @@ def lint_documents(documents: Iterable[Document], root: Path) -> list[Finding]:
 
 
 def _in_order(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted(set(findings), key=lambda each: (each.path.parts, each.line, each.rule, each.message))
+    distinct = {(each.path.parts, each.line, each.rule, each.message): each for each in reversed([*findings])}
+    return [distinct[key] for key in sorted(distinct)]

@@ -12,6 +12,8 @@ _PLACES = {"require": 1, "require_uniform": 2}
 
 
 def find_citations(prototype: Path, root: Path) -> Iterator[tuple[Position, str]]:
+    if not prototype.is_file():
+        return
     try:
         module = ast.parse(read_source(prototype, root))
     except Refused, SyntaxError, ValueError, RecursionError, MemoryError:

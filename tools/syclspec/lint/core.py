@@ -1,22 +1,21 @@
 """The names of core SYCL, and where its guidelines put an extension's own."""
 
-import tomllib
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from syclspec.cxx import Declaration
+from syclspec.settings import read_toml
 
 
-@dataclass(frozen=True, slots=True)
-class Core:
+class Core(NamedTuple):
     names: frozenset[str]
     members: dict[str, frozenset[str]]
 
 
 @cache
 def core() -> Core:
-    data = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    data = read_toml(Path(__file__).with_suffix(".toml"))
     members = {name: frozenset(f"{text} {data['common']}".split()) for name, text in data["types"].items()}
     return Core(frozenset((*data["names"].split(), *members)), members)
 

@@ -1,10 +1,6 @@
 """Applies every rule to the documents of one root, on several cores where that pays."""
 
-import os
-import sys
-import threading
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from syclspec.lint.findings import Fault, Finding
@@ -12,16 +8,17 @@ from syclspec.lint.project import Project
 from syclspec.lint.rules import all_rules, unknown_requirement
 from syclspec.lint.subject import Subject
 from syclspec.lint.waivers import ProjectWaivers, without_waived
+from syclspec.lint.workers import map_on_cores
 from syclspec.model import Document, Format, Position
 
 # Below this much text a worker costs more to start than it saves.
-_BYTES_PER_WORKER = 100_000
+_BYTES_PER_WORKER = 30_000
 
 
 def check_project(project: Project, *, whole: bool) -> list[Finding]:
     """`whole` says that the conformance tests are to be checked too, whichever documents they name."""
     waivers = ProjectWaivers(project.root)
-    findings = [finding for each in _check_all(project, sorted(project.checked)) for finding in each]
+    findings = [finding for each in _check_all(project) for finding in each]
     if whole:
         findings += map(all_rules()["unknown-requirement"].finding, unknown_requirement.without_extension(project))
     return [finding for finding in findings if not waivers.waives(finding)]
@@ -49,10 +46,10 @@ def _without_chapters(book: Document, project: Project) -> Document:
     if not chapters or book.extension or book.format is Format.RST:
         return book
     sections = (
-        replace(section, blocks=tuple(block for block in section.blocks if block.position.path not in chapters))
+        section._replace(blocks=tuple(block for block in section.blocks if block.position.path not in chapters))
         for section in book.sections
     )
-    return replace(book, sections=tuple(sections))
+    return book._replace(sections=tuple(sections))
 
 
 def _keeping_tables(subject: Subject, finding: Finding) -> Finding:
@@ -62,33 +59,16 @@ def _keeping_tables(subject: Subject, finding: Finding) -> Finding:
         and subject.document.format is Format.RST
         and subject.in_drawn_table(Position(finding.path, finding.line))
     ):
-        return replace(finding, fix=None)
+        return finding._replace(fix=None)
     return finding
 
 
-def _check_all(project: Project, paths: Sequence[Path]) -> Iterable[list[Finding]]:
-    workers = min(_cores(), len(paths), sum(map(len, map(project.text, project.unread(paths)))) // _BYTES_PER_WORKER)
-    if workers < 2:
-        return (_check(project, path) for path in paths)
-    return _in_workers(project, paths, workers)
-
-
-def _cores() -> int:
-    """Workers are forked, since starting Python anew costs as much as a hundred specs. That is safe only here."""
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" and threading.active_count() == 1 else 1
-
-
-_inherited: list[Project] = []
-
-
-def _check_inherited(path: Path) -> list[Finding]:
-    return _check(_inherited[0], path)
-
-
-def _in_workers(project: Project, paths: Sequence[Path], workers: int) -> Iterator[list[Finding]]:
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
-
-    all_rules()
-    with ProcessPoolExecutor(workers, get_context("fork"), _inherited.append, (project,)) as pool:
-        yield from pool.map(_check_inherited, paths, chunksize=max(1, len(paths) // (workers * 8)))
+def _check_all(project: Project) -> list[list[Finding]]:
+    sizes = {path: len(project.text(path)) for path in project.unread()}
+    # The largest go first, so that none is left for one worker at the end.
+    paths = sorted(project.checked, key=lambda path: (-sizes.get(path, 0), str(path)))
+    workers = sum(sizes.values()) // _BYTES_PER_WORKER
+    if workers > 1:  # What every document needs is loaded once: the rules, the reader, and perhaps a book.
+        all_rules()
+        project.document(paths[-1])
+    return map_on_cores(partial(_check, project), paths, workers)

@@ -1,8 +1,9 @@
 """What a rule reports, and what lint returns."""
 
-from dataclasses import dataclass, field
+import os
 from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple
 
 from syclspec.model import Position
 
@@ -12,8 +13,7 @@ class Severity(StrEnum):
     WARNING = "warning"
 
 
-@dataclass(frozen=True, slots=True)
-class Fix:
+class Fix(NamedTuple):
     """Replaces the first `old` at or after `column` of the finding's line."""
 
     old: str
@@ -21,30 +21,31 @@ class Fix:
     column: int = 0
 
 
-@dataclass(frozen=True, slots=True)
-class Fault:
+class Fault(NamedTuple):
     position: Position
     message: str
     fix: Fix | None = None
 
 
-@dataclass(frozen=True, slots=True, order=True)
-class Finding:
+class Finding(NamedTuple):
     path: Path
     line: int
     rule: str
     severity: Severity
     message: str
-    fix: Fix | None = field(default=None, compare=False)
+    fix: Fix | None = None
 
     @property
     def shown_path(self) -> str:
         """The path from the working folder, if the file lies under it."""
-        here = Path.cwd()
-        return (self.path.relative_to(here) if self.path.is_relative_to(here) else self.path).as_posix()
+        return self.path.as_posix().removeprefix(_as_prefix(os.getcwd()))  # noqa: PTH109
 
     def __str__(self) -> str:
         return printable(f"{self.shown_path}:{self.line}: {self.rule}: {self.message}")
+
+
+def _as_prefix(folder: str) -> str:
+    return folder.replace(os.sep, "/").removesuffix("/") + "/"
 
 
 def printable(line: str) -> str:

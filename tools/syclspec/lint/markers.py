@@ -3,8 +3,8 @@
 import ast
 import sys
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from syclspec.layout import CONFORMANCE
 from syclspec.model import Position
@@ -13,8 +13,7 @@ from syclspec.readers.markers import comment_markers
 from syclspec.readers.source import Refused, read_source
 
 
-@dataclass(frozen=True, slots=True)
-class Marker:
+class Marker(NamedTuple):
     """A `*` in `id` stands for a part that only running the test would give.
 
     `test` is the function or class that is marked, or empty for the whole file. `lines` are its lines, from 0.

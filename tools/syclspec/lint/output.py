@@ -1,10 +1,8 @@
 """Writes findings for a person, a script, a code scanner or GitHub Actions."""
 
-import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from urllib.parse import quote
 
 from syclspec.lint.findings import Finding
 from syclspec.lint.rules import all_rules
@@ -29,7 +27,7 @@ def as_json(findings: Sequence[Finding]) -> str:
         }
         for each in findings
     ]
-    return json.dumps(records, indent=2) + "\n"
+    return _json(records)
 
 
 def as_github(findings: Sequence[Finding]) -> str:
@@ -49,10 +47,18 @@ def as_sarif(findings: Sequence[Finding]) -> str:
     ]
     driver = {"name": "syclspec", "version": version("syclspec"), "rules": rules}
     run = {"tool": {"driver": driver}, "results": [_sarif_result(finding) for finding in findings]}
-    return json.dumps({"$schema": _SARIF_SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+    return _json({"$schema": _SARIF_SCHEMA, "version": "2.1.0", "runs": [run]})
+
+
+def _json(value: object) -> str:
+    import json
+
+    return json.dumps(value, indent=2) + "\n"
 
 
 def _sarif_result(finding: Finding) -> dict[str, object]:
+    from urllib.parse import quote
+
     path = _in_checkout(finding)
     uri = finding.path.as_uri() if Path(path).is_absolute() else quote(os.fsencode(path))
     return {

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from syclspec import cxx
 from syclspec.lint.markers import Marker, find_markers
-from syclspec.model import Document, Example
-from syclspec.readers import Reader, find_documents
-from syclspec.readers.discovery import files_under
+from syclspec.model import Document, Example, Format
+from syclspec.readers import Reader
+from syclspec.readers.discovery import FORMATS, documents_at, files_under
 from syclspec.readers.header import EXTENSION_NAME
 from syclspec.readers.source import Refused
 
@@ -36,8 +36,8 @@ class Project:
             self._documents[path] = self._reader.read(path)
         return self._documents[path]
 
-    def unread(self, paths: Iterable[Path]) -> list[Path]:
-        return [path for path in paths if path not in self._documents]
+    def unread(self) -> list[Path]:
+        return [path for path in self.checked if path not in self._documents]
 
     def code(self, document: Document) -> list[cxx.Code]:
         if document.path not in self._code:
@@ -58,7 +58,7 @@ class Project:
 
     @cached_property
     def paths(self) -> list[Path]:
-        return sorted(self.checked.union(find_documents([self.root])))
+        return sorted(self.checked.union(documents_at(self.root)), key=lambda path: path.parts)
 
     @cached_property
     def names(self) -> dict[str, list[Path]]:
@@ -73,7 +73,10 @@ class Project:
     @cached_property
     def extension_paths(self) -> list[Path]:
         named = {path for name, paths in self.names.items() if EXTENSION_NAME.fullmatch(name) for path in paths}
-        return [path for path in self.paths if path in named or ".. extension::" in self.text(path)]
+        return [path for path in self.paths if path in named or self._has_directive(path)]
+
+    def _has_directive(self, path: Path) -> bool:
+        return FORMATS[path.suffix.lower()] is Format.RST and ".. extension::" in self.text(path)
 
     @cached_property
     def markers(self) -> dict[str, list[Marker]]:

@@ -1,7 +1,6 @@
 """What a rule is given: one document, the project around it, and the views that several rules share."""
 
 import re
-from dataclasses import dataclass
 from functools import cached_property
 
 from syclspec import cxx
@@ -12,10 +11,10 @@ from syclspec.model import Block, Document, Extension, Position, Table
 _NEARBY = 12
 
 
-@dataclass(frozen=True)
 class Subject:
-    document: Document
-    project: Project
+    def __init__(self, document: Document, project: Project) -> None:
+        self.document = document
+        self.project = project
 
     @property
     def extension(self) -> Extension:

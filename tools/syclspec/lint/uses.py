@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from syclspec import cxx
 from syclspec.model import Document, Mode, Paragraph, Position
@@ -12,18 +12,16 @@ from syclspec.readers.derive import label_of
 _QUALIFIED = re.compile(r"\b\w++(?:::\w++){1,12}")
 # A backend is named by the implementation that has it, and not by a synopsis.
 _PREFIXED_MEMBER = re.compile(r"(?:\.|->|(?<!backend)::)(?:template +)?((?:ext_[a-z0-9]+|khr)_\w+)")
-_ALIAS = re.compile(r"\b(?:using +namespace|namespace|using) +(\w+) *= *(?:::)?((?:sycl::)?(?:ext|khr)\b[\w:]*) *;")
+_ALIAS = re.compile(r"(?:namespace|using) +(\w+) *= *(?:::)?((?:sycl::)?(?:ext|khr)\b[\w:]*) *;")
 _NAMES_NAMESPACE = re.compile(r"\bnamespace +(?:\w+ *= *)?(?:::)?\Z|\busing +\w+ *= *\Z")
 _NOT_NORMATIVE = re.compile(r"(?:open |resolved )?issues|implementation notes", re.IGNORECASE)
-_MAY_USE = re.compile(r"ext(?:::|_)|khr(?:::|_)")
 _PYTHON_NAME = re.compile(
     r"""#.*|"[^"\n]*"|'[^'\n]*'|^ *(?:from|import) .*"""
     r"""|((?<![\w.])sycl\.(?:ext|khr)(?:\.\w+)+)|\.((?:ext_[a-z0-9]+|khr)_\w+)"""
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Use:
+class Use(NamedTuple):
     """`path` is a full name in `sycl::ext` or `sycl::khr`, or the lone name of a member such as `khr_empty`."""
 
     position: Position
@@ -45,9 +43,10 @@ class Use:
 
 def find_uses(document: Document, listings: Sequence[cxx.Code]) -> Iterator[Use]:
     """In code, and in the prose of requirements. Other prose may name an extension without needing it."""
-    aliases = {match[1]: match[2] for code in listings for match in _ALIAS.finditer(code.source.words)}
-    for code in listings:
-        aliases.update(_ALIAS.findall(code.source.words))  # The nearest above counts.
+    defined = [_ALIAS.findall(code.source.words) for code in listings]
+    aliases = dict(alias for each in defined for alias in each)
+    for code, own in zip(listings, defined, strict=True):
+        aliases.update(own)  # The nearest above counts.
         if not _NOT_NORMATIVE.fullmatch(code.section.title):
             yield from _in_cpp(code.source.words, code.position_at, aliases, code.purpose is not cxx.Purpose.SYNOPSIS)
     for example in document.examples:
@@ -57,13 +56,17 @@ def find_uses(document: Document, listings: Sequence[cxx.Code]) -> Iterator[Use]
     marked = sorted((each.position, each.text) for each in document.requirements if not each.derived)
     for section in document.sections:
         for block in section.blocks:
-            if isinstance(block, Paragraph) and _MAY_USE.search(block.text) and _is_required(block, marked):
+            if isinstance(block, Paragraph) and _is_required(block, marked) and _may_use(block.text):
                 yield from _in_prose(block)
 
 
 def _is_required(paragraph: Paragraph, marked: Sequence[tuple[Position, str]]) -> bool:
-    before = bisect_right(marked, paragraph.position, key=lambda requirement: requirement[0])
+    before = marked and bisect_right(marked, paragraph.position, key=lambda requirement: requirement[0])
     return bool(label_of(paragraph) or (before and " ".join(paragraph.text.split()) in marked[before - 1][1]))
+
+
+def _may_use(text: str) -> bool:
+    return "ext" in text or "khr" in text
 
 
 def _in_prose(paragraph: Paragraph) -> Iterator[Use]:

@@ -4,8 +4,8 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from syclspec.errors import suggestion
 from syclspec.lint.findings import Finding
@@ -17,8 +17,7 @@ from syclspec.settings import Settings, load_settings
 _WAIVER = re.compile(r"\s*syclspec: *(?P<verb>[\w-]*)(?P<rules>.*?)(?:--(?P<reason>.*))?")
 
 
-@dataclass(frozen=True, slots=True)
-class Waiver:
+class Waiver(NamedTuple):
     """A comment that begins `syclspec:`, well formed or not."""
 
     position: Position

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from syclspec import cxx
@@ -32,10 +31,9 @@ class _Ids:
 
 def complete(document: Document, root: Path) -> Document:
     document = with_header(document, root)
-    marked = [replace(example, code=_with_usual_language(example.code)) for example in document.examples]
+    marked = [example._replace(code=_with_usual_language(example.code)) for example in document.examples]
     ids = _Ids(item.id for items in (document.requirements, document.examples) for item in items)
-    return replace(
-        document,
+    return document._replace(
         requirements=(*document.requirements, *_labelled_paragraphs(document, ids)),
         examples=(*marked, *_programs(document, ids)),
     )
@@ -54,8 +52,8 @@ def _is_own(document: Document, position: Position) -> bool:
 
 def _with_usual_language(listing: Listing) -> Listing:
     language = (listing.language or "python").lower()
-    return replace(
-        listing, language="cpp" if cxx.is_cpp(listing) else "python" if language in ("py", "python3") else language
+    return listing._replace(
+        language="cpp" if cxx.is_cpp(listing) else "python" if language in ("py", "python3") else language
     )
 
 
@@ -87,4 +85,4 @@ def _programs(document: Document, ids: _Ids) -> Iterator[Example]:
                 continue
             if cxx.is_program(block) and _is_own(document, block.position):
                 name = dict(block.options).get("id") or ids.new(section.title)
-                yield Example(block.position, name, replace(block, language="cpp"), derived=True)
+                yield Example(block.position, name, block._replace(language="cpp"), derived=True)

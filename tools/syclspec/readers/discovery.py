@@ -23,10 +23,10 @@ def find_roots(paths: Iterable[Path], root: Path | None = None) -> dict[Path, Pa
     roots: dict[Path, Path] = {}
     for named in paths:
         by_folder: dict[Path, Path] = {}
-        for path in _documents_at(named, root):
-            if path.parent not in by_folder:
-                by_folder[path.parent] = find_root(path, root, named)
-            roots.setdefault(path, by_folder[path.parent])
+        for path in documents_at(named, root):
+            if (folder := path.parent) not in by_folder:
+                by_folder[folder] = find_root(path, root, named)
+            roots.setdefault(path, by_folder[folder])
     return roots
 
 
@@ -46,7 +46,7 @@ def matches(path: Path, root: Path, pattern: str) -> bool:
     return any(fnmatchcase(part.as_posix(), pattern) for part in (relative, *relative.parents))
 
 
-def _documents_at(named: Path, root: Path | None) -> list[Path]:
+def documents_at(named: Path, root: Path | None = None) -> list[Path]:
     if named.is_dir():
         settings = load_settings(find_root(named, root))
         excluded = settings.strings("exclude")

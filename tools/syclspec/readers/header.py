@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
+from syclspec.layout import is_inside
 from syclspec.model import Document, Extension, Line, Paragraph, Position, Section, Status, Table
 
 # Older extensions spell their names `SYCL_INTEL_bitcast`.
@@ -23,8 +24,7 @@ _STATUS_WORDINGS = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Mention:
+class Mention(NamedTuple):
     """A word of the header, where it is written."""
 
     position: Position
@@ -45,15 +45,14 @@ def with_header(document: Document, root: Path) -> Document:
     status, macro = stated_status(document), next(macro_mentions(document), None)
     values = [value for cell in macro_values(document) if (value := as_number(cell)) is not None]
     named = (mention.text for mention in dependency_mentions(document) if mention.text != name)
-    extension = replace(
-        declared,
+    extension = declared._replace(
         name=name,
         status=declared.status or (Status(status.text) if status else folder_status(document.path, root)),
         version=declared.version if declared.version is not None else max(values, default=None),
         depends=tuple(dict.fromkeys((*declared.depends, *named))),
         macro=declared.macro or (macro.text if macro else None),
     )
-    return replace(document, extension=extension)
+    return document._replace(extension=extension)
 
 
 def stated_status(document: Document) -> Mention | None:
@@ -69,7 +68,7 @@ def stated_status(document: Document) -> Mention | None:
 
 def folder_status(path: Path, root: Path) -> Status | None:
     """The status that the nearest folder is named for, as in Intel's tree."""
-    folders = path.parent.parts[len(root.parts) - 1 :] if path.is_relative_to(root) else ()
+    folders = path.parent.parts[len(root.parts) - 1 :] if is_inside(path, root) else ()
     return next((Status(name) for name in reversed(folders) if name in _STATUS_NAMES), None)
 
 

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 _MARKER = re.compile(r"\s*//\s*(\w+):(?!:)(.*)")
 
 
-@dataclass(frozen=True, slots=True)
-class CommentMarker:
+class CommentMarker(NamedTuple):
     line: int
     key: str
     value: str

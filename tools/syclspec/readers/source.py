@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
+from syclspec.layout import is_inside
+
 MAX_BYTES = 20_000_000
 MAX_NESTING = 64
 
@@ -19,7 +21,7 @@ class Refused(Exception):
 def check_file(path: Path, root: Path) -> None:
     """Refuses all but a regular file that lies inside `root` and within the limit."""
     try:
-        if not path.resolve().is_relative_to(root):
+        if not is_inside(path.resolve(), root):
             raise Refused(f"it is outside the root, {root}; --root names another")
         if not path.is_file():
             raise Refused("there is no such file")
@@ -45,3 +47,12 @@ def read_source(path: Path, root: Path) -> str:
 def sources_under(root: Path) -> Callable[[Path], str]:
     """As `read_source`, reading each file only once."""
     return cache(lambda path: read_source(path, root))
+
+
+def unquoted(url: str) -> str:
+    """A link's target with its percent escapes decoded. Few have any, and `urllib` is slow to load."""
+    if "%" not in url:
+        return url
+    from urllib.parse import unquote
+
+    return unquote(url)

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from dataclasses import replace
 from pathlib import Path
 from textwrap import shorten
 from typing import Any
@@ -39,8 +38,7 @@ class Annotate(SphinxTransform):
         self._ensure_title(model)
         self._place_header(model)
         listings = Listings(self.document)
-        model = replace(
-            model,
+        model = model._replace(
             requirements=self._anchor_requirements(model),
             examples=self._gather_examples(model, listings),
         )
@@ -70,7 +68,7 @@ class Annotate(SphinxTransform):
             return model
         # What a book's chapters declare belongs to their own pages.
         others = self._parts(model)
-        return replace(model, sections=tuple(each for each in model.sections if each.position.path not in others))
+        return model._replace(sections=tuple(each for each in model.sections if each.position.path not in others))
 
     def _parts(self, model: Document) -> dict[Path, str]:
         names = {file: self.env.path2doc(file) for file in model.includes}

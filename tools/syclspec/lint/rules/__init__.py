@@ -5,20 +5,18 @@ readers find them all. It may set `SEVERITY`, and `EXTENSIONS_ONLY` to stay quie
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+from syclspec.layout import public_modules
 from syclspec.lint.findings import Fault, Finding, Severity
 
 if TYPE_CHECKING:
     from syclspec.lint.subject import Subject
 
 
-@dataclass(frozen=True, slots=True)
-class Rule:
+class Rule(NamedTuple):
     id: str
     summary: str
     severity: Severity
@@ -31,8 +29,7 @@ class Rule:
 
 @cache
 def all_rules() -> dict[str, Rule]:
-    names = sorted(path.stem for path in Path(__file__).parent.glob("[!_]*.py"))
-    return {rule.id: rule for rule in map(_load, names)}
+    return {rule.id: rule for rule in map(_load, public_modules(__file__))}
 
 
 def _load(name: str) -> Rule:

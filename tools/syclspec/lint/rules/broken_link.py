@@ -4,13 +4,13 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from urllib.parse import unquote
 
 from syclspec.errors import suggestion
 from syclspec.lint.findings import Fault
 from syclspec.lint.subject import Subject
 from syclspec.model import Document, Format
 from syclspec.readers.discovery import FORMATS
+from syclspec.readers.source import unquoted
 
 
 def check(subject: Subject) -> Iterator[Fault]:
@@ -32,7 +32,7 @@ def check(subject: Subject) -> Iterator[Fault]:
 
 
 def _spellings(path: Path) -> Iterator[Path]:
-    for each in (path, Path(unquote(str(path)))):
+    for each in (path, Path(unquoted(str(path)))):
         yield each
         if each.suffix == ".html":  # A link to a page is good if the page has a source.
             yield from (each.with_suffix(suffix) for suffix in (*FORMATS, ".md"))

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from difflib import get_close_matches
 
 from syclspec.cxx import Declaration, Kind, Purpose
-from syclspec.errors import suggestion
+from syclspec.errors import closest, suggestion
 from syclspec.lint.core import core, home_of, prefix_of
 from syclspec.lint.findings import Fault
 from syclspec.lint.subject import Subject
@@ -59,7 +58,7 @@ def _near_misses(subject: Subject) -> Iterator[Fault]:
             for call in _UNQUALIFIED_CALL.finditer(code.source.words):
                 name = call[1]
                 alike = [each for each in functions if abs(len(each) - len(name)) <= 1 and each[:3] == name[:3]]
-                if name in functions or name in core().names or not get_close_matches(name, alike, 1, 0.9):
+                if name in functions or name in core().names or not closest(name, alike, 0.9):
                     continue
                 if name not in own and not subject.project.declarers(name):
                     yield Fault(
@@ -84,7 +83,7 @@ def _qualified(subject: Subject) -> Iterator[Fault]:
         if last in reported or last in (described if use.is_call else mentioned) or _is_declared(subject, use):
             continue
         # The name may be from a dependency outside the project, unless it is all but one of this extension's.
-        if is_all_here or get_close_matches(last, subject.declared_names, 1, 0.93):
+        if is_all_here or closest(last, subject.declared_names, 0.93):
             reported.add(last)
             hint = suggestion(last, subject.declared_names)
             yield Fault(use.position, f"no synopsis declares `{use.spelling}`{hint}")

@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 _NAME = re.compile(r"\s*+(\w[\w\-.]*+)[ \t]*+=")
 _QUOTED = re.compile(r"""\s*+(?:"((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)')[ \t]*+,?""", re.DOTALL)
 _SHORTHAND_PART = re.compile(r"([#.%])([^#.%]*)")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Shorthand:
+class Shorthand(NamedTuple):
     """The parts of `style#id.role%option`."""
 
     style: str

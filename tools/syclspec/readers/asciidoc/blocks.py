@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 
 from syclspec.model import Comment, Line
 from syclspec.readers.asciidoc import verbatim
@@ -125,7 +124,7 @@ class BlockParser:
     def _delimited(self, cursor: Cursor, opener: Line, meta: Meta, kind: str) -> Block | None:
         if kind == "fenced":
             language = opener.text[3:].partition(",")[0].strip() or meta.attributes.get("2", "")
-            kind, meta = "source", replace(meta, style="source", attributes={**meta.attributes, "2": language})
+            kind, meta = "source", meta._replace(style="source", attributes={**meta.attributes, "2": language})
         elif meta.style in _STYLES.get(kind, ()):
             kind = meta.style
         lines = read_fenced(self.context, cursor, opener, in_comment=kind == "comment")
@@ -175,7 +174,7 @@ class BlockParser:
                 return self._styled(first, meta, "literal", lines)
         elif label := _ADMONITION_LABEL.match(text):
             lines[0] = Line(first.position, text[label.end() :])
-            return self._styled(first, replace(meta, style=label[1]), label[1], lines, is_paragraph=True)
+            return self._styled(first, meta._replace(style=label[1]), label[1], lines, is_paragraph=True)
         elif text.startswith("> "):
             lines = [Line(line.position, line.text[2:]) if line.text[:2] in ("> ", ">") else line for line in lines]
             return self._styled(first, _credited(meta, lines), "quote", lines)
@@ -195,7 +194,7 @@ class BlockParser:
             return Paragraph(line.position, meta, self.context.text([Line(line.position, f"link:++{target}++[]")]))
         values = parse_attribute_list(self.context.expand(line.position, macro[3]), ("alt", "width", "height"))
         title = self.context.text([Line(line.position, values["title"])]) if values.get("title") else meta.title
-        meta = self.context.captioned(replace(meta, title=title, attributes={**meta.attributes, **values}), "figure")
+        meta = self.context.captioned(meta._replace(title=title, attributes={**meta.attributes, **values}), "figure")
         alt = meta.attributes.get("alt") or meta.style or default_alt(target)
         return Image(line.position, meta, target, alt, setting(self.context.attributes.values, "imagesdir"))
 
@@ -212,4 +211,4 @@ def _credited(meta: Meta, lines: list[Line]) -> Meta:
     """Moves a last line `-- Author` out of a quotation."""
     if not lines[-1].text.startswith("-- "):
         return meta
-    return replace(meta, attributes={**meta.attributes, "attribution": lines.pop().text[3:]})
+    return meta._replace(attributes={**meta.attributes, "attribution": lines.pop().text[3:]})

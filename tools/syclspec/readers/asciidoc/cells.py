@@ -1,8 +1,7 @@
 """Splits the lines of a table into cells, and reads the specifiers of cells and columns."""
 
-import csv
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from syclspec.model import Line, Position
 from syclspec.readers.asciidoc.attributes import whole_number
@@ -18,8 +17,7 @@ _COLUMN = re.compile(rf"(?:(?P<times>[0-9]+)\*)?{_ALIGNMENT}(?P<width>[0-9]+%?|~
 _ALIGNMENTS = {"<": "left", "^": "center", ">": "right"}
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Specifier:
+class Specifier(NamedTuple):
     """What is written before a cell's separator, or for a column in `cols`."""
 
     style: str = ""
@@ -30,8 +28,7 @@ class Specifier:
     width: int = 1
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class RawCell:
+class RawCell(NamedTuple):
     """A cell whose lines are not yet parsed."""
 
     position: Position
@@ -86,7 +83,9 @@ def split_prefixed(lines: list[Line], separator: str) -> list[RawCell]:
 
 
 def split_delimited(lines: list[Line], separator: str, quoted: bool) -> list[RawCell]:
-    """Comma-, tab- or colon-separated values."""
+    """Comma-, tab- or colon-separated values. Raises `ValueError` if they are malformed."""
+    import csv
+
     texts = (f"{line.text}\n" for line in lines)
     if quoted:
         rows = csv.reader(texts, delimiter=separator, skipinitialspace=True)
@@ -94,11 +93,14 @@ def split_delimited(lines: list[Line], separator: str, quoted: bool) -> list[Raw
         rows = csv.reader(texts, delimiter=separator, quoting=csv.QUOTE_NONE, escapechar="\\")
     cells = []
     first_row = 0
-    for row in rows:
-        position = lines[first_row].position
-        first_row = rows.line_num
-        for index, value in enumerate(row):
-            cells.append(RawCell(position, PLAIN, [Line(position, text) for text in value.split("\n")], index == 0))
+    try:
+        for row in rows:
+            position = lines[first_row].position
+            first_row = rows.line_num
+            for index, value in enumerate(row):
+                cells.append(RawCell(position, PLAIN, [Line(position, text) for text in value.split("\n")], index == 0))
+    except csv.Error as error:
+        raise ValueError(error) from None
     return cells
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from syclspec.model import Anchor, Comment, Line, Position, Problem
@@ -56,11 +55,12 @@ class Context:
 
     def text(self, lines: Sequence[Line], steps: Steps = NORMAL) -> Text:
         source = lines[0].text if len(lines) == 1 else "\n".join([line.text for line in lines])
-        if steps is NORMAL and "experimental" in self.attributes.values:
+        values = self.attributes.values
+        if steps is NORMAL and "experimental" in values:
             steps = (*NORMAL[:4], "experimental", *NORMAL[4:])
-        if "compat-mode" in self.attributes.values:
+        if "compat-mode" in values:
             steps = tuple("legacy_quotes" if step == "quotes" else step for step in steps)
-        imagesdir = setting(self.attributes.values, "imagesdir")
+        imagesdir = setting(values, "imagesdir")
         if not ("{" in source or "[[" in source or "[#" in source or "anchor:" in source):
             return Text(lines, source, steps, imagesdir)
         text = Text(lines, self._substitute(lines[0].position, source, steps), imagesdir=imagesdir)
@@ -89,7 +89,7 @@ class Context:
         caption = meta.attributes.get("caption")
         if caption is None and (word := setting(self.attributes.values, f"{kind}-caption")):
             caption = f"{word} {self.attributes.count(f'{kind}-number')}. "
-        return replace(meta, caption=caption or "")
+        return meta._replace(caption=caption or "")
 
     def _substitute(self, position: Position, source: str, steps: Steps) -> str:
         self.attributes.missing.clear()

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from functools import lru_cache
 
 from syclspec.model import Anchor, Line
@@ -113,7 +112,7 @@ class Headings:
         if opener and (anchor := _TRAILING_ANCHOR.fullmatch(after)):
             title = before.rstrip()
             attributes = {**meta.attributes, "reftext": anchor[2] or ""}
-            meta = replace(meta, ids=(*meta.ids, Anchor(line.position, anchor[1])), attributes=attributes)
+            meta = meta._replace(ids=(*meta.ids, Anchor(line.position, anchor[1])), attributes=attributes)
         text = context.text([Line(line.position, title)])
         if not meta.ids and "sectids" in context.attributes.values and (name := self._automatic_id(text)):
             ids = (Anchor(line.position, name),)

@@ -4,10 +4,10 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from syclspec.layout import is_inside
 from syclspec.model import Document, Format
 from syclspec.readers.asciidoc import skim
 from syclspec.readers.asciidoc.attributes import Attributes
@@ -46,10 +46,11 @@ class Library:
         if book and (ids := self._ids_in_book(book.path)) is not None:
             chapter = self._parse(path, self._lines, book)
             document = to_document(Links(chapter, book, self.tree))
-            in_book = ids - chapter.targets.keys()
-            own = tuple(one for one in document.references if one.file or one.anchor not in in_book)
+            own = tuple(
+                one for one in document.references if one.file or one.anchor in chapter.targets or one.anchor not in ids
+            )
             if all(one.file or one.anchor in chapter.targets for one in own):
-                return replace(document, references=own)
+                return document._replace(references=own)
         return to_document(self.links(path))
 
     def links(self, path: Path) -> Links:
@@ -71,15 +72,15 @@ class Library:
         attributes = Attributes(path, book.included[path.resolve()] if book else {}, self._locked)
         return parse(path, Context(self.root, attributes, partial=bool(book and book.partial)), load)
 
-    def _skim_ids(self, book: Path) -> set[str] | None:
+    def _skim_ids(self, book: Path) -> skim.WrittenIds | None:
         """`None` if the book cannot be skimmed."""
-        ids: set[str] = set()
+        sources = []
         for file in (book, *self._skimmed(book).includes):
             with suppress(Refused):
                 if skim.selects_lines(self._settings(file)):
                     return None
-                ids |= skim.written_ids(self._source(file))
-        return ids
+                sources.append(self._source(file))
+        return skim.WrittenIds(sources)
 
     def _book_of(self, path: Path, tree_of: Callable[[Path], Tree]) -> Tree | None:
         # A name in an include is only a hint: the attributes in its path, and conditions, are settled by parsing.
@@ -95,13 +96,13 @@ class Library:
             yield from includers.get(path.name, ())
 
     def _scan_upwards(self, folder: Path) -> list[Mapping[str, list[Path]]]:
-        if not folder.is_relative_to(self.root):
+        if not is_inside(folder, self.root):
             return []
         return [self._scan(folder), *(self._includers_above(folder.parent) if folder != self.root else ())]
 
     def _scan(self, folder: Path) -> Mapping[str, list[Path]]:
         includers = defaultdict(list)
-        for path in sorted(folder.iterdir()) if os.access(folder, os.R_OK) else ():
+        for path in sorted(folder.iterdir(), key=str) if os.access(folder, os.R_OK) else ():
             if FORMATS.get(path.suffix.lower()) is Format.ASCIIDOC:
                 with suppress(Refused):
                     for name in skim.included_names(self._source(path)):

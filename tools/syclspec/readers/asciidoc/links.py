@@ -3,26 +3,24 @@
 import os
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from posixpath import join
-from urllib.parse import unquote
+from typing import NamedTuple
 
 from syclspec.model import Position
 from syclspec.readers.asciidoc.attributes import setting
 from syclspec.readers.asciidoc.inline.marks import unmarked
 from syclspec.readers.asciidoc.preprocessor import URL
 from syclspec.readers.asciidoc.tree import Heading, Target, Text, Tree
-from syclspec.readers.source import Refused
+from syclspec.readers.source import Refused, unquoted
 
 _SUFFIXES = (".adoc", ".asciidoc")
 # Each cross reference repeats its label.
 _MAX_LABEL_LENGTH = 1_000
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Destination:
+class Destination(NamedTuple):
     """A place in the project. `file` is relative to the document. `target` is set if it or its book has the id."""
 
     file: str | None
@@ -53,7 +51,7 @@ class Links:
         """`None` for what lies outside the project."""
         if is_external(written):
             return None
-        file, _, anchor = (unquote(part) for part in written.partition("#"))
+        file, _, anchor = (unquoted(part) for part in written.partition("#"))
         file = file.partition("?")[0]
         if not file:
             return self.xref(f"#{anchor}")
@@ -83,13 +81,9 @@ class Links:
             target = tree.targets.get(to.anchor or "") or tree.aliases.get(to.anchor or "")
         if target:
             return self._label_of(target)
-        return (
-            f"[{to.anchor}]"
-            if to.anchor
-            else tree.title.text.plain[:_MAX_LABEL_LENGTH]
-            if tree.title
-            else tree.path.stem
-        )
+        if to.anchor:
+            return f"[{to.anchor}]"
+        return tree.title.text.plain[:_MAX_LABEL_LENGTH] if tree.title else tree.path.stem
 
     def numbered(self, heading: Heading) -> str:
         """What goes before a heading's text. A chapter's sections have the numbers that they have in its book."""

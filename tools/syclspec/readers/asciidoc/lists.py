@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from syclspec.model import Anchor, Line
 from syclspec.readers.asciidoc.attributes import whole_number
@@ -35,8 +34,7 @@ _NUMBERINGS = ("arabic", "loweralpha", "lowerroman", "upperalpha", "upperroman")
 _CHECKBOXES = {"[ ] ": "\u2610 ", "[x] ": "\u2611 ", "[*] ": "\u2611 "}
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Marker:
+class Marker(NamedTuple):
     """The start of an item. The items of one list have the same `key`."""
 
     kind: ListKind
@@ -46,7 +44,8 @@ class Marker:
 
 
 def match_item(text: str) -> Marker | None:
-    if match := _ITEM.match(text):
+    starts_with_word = text[:2].isalpha() and text[0] not in "ivxIVX"
+    if not starts_with_word and (match := _ITEM.match(text)):
         group = match.lastgroup or ""
         kind = ListKind(group) if group in ("unordered", "callout") else ListKind.ORDERED
         return Marker(
@@ -120,7 +119,7 @@ class ListReader:
         if anchor := _LEADING_ANCHOR.match(written):
             label = self._context.text([Line(line.position, written[anchor.end() :].lstrip())])
             self._context.register([Anchor(line.position, anchor[1])], label)
-            return replace(label, source=mark(Kind.ANCHOR, anchor[1], "") + label.source)
+            return label._replace(source=mark(Kind.ANCHOR, anchor[1], "") + label.source)
         return self._context.text([Line(line.position, written)])
 
     def _skip_to_description(self) -> None:

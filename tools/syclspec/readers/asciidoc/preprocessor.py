@@ -3,10 +3,11 @@
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from itertools import count, repeat
 from pathlib import Path
+from typing import NamedTuple
 
+from syclspec.layout import is_inside
 from syclspec.model import Line, Position
 from syclspec.readers.asciidoc.attrlist import parse_attribute_list
 from syclspec.readers.asciidoc.conditions import are_defined, evaluate
@@ -29,8 +30,7 @@ _DIRECTIVE = re.compile(r"\\?(?:(ifdef|ifndef|ifeval|endif)::([^\s\[]*+)|(includ
 Load = Callable[[Path], list[Line]]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class _File:
+class _File(NamedTuple):
     """A file that is being read: its runs of text, with a directive between each two."""
 
     path: Path
@@ -149,7 +149,7 @@ class Preprocessor:
         if URL.match(target):
             raise Refused("only files are included, never a URL")
         weight = _REPEAT_WEIGHT if path in context.includes and _is_asciidoc(path) else 1
-        if path.is_relative_to(context.root):
+        if is_inside(path, context.root):
             context.includes[path] = None
         lines = self._load(path)
         self._lines += len(lines) * weight

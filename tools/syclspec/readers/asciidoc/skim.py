@@ -1,6 +1,7 @@
 """Skims a file for the little that a chapter needs from its book, which is far quicker than parsing the book."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from syclspec.model import Line, Position
@@ -26,8 +27,19 @@ def selects_lines(lines: list[Line]) -> bool:
     return any(_SELECTION.match(line.text) for line in lines)
 
 
-def written_ids(source: str) -> set[str]:
-    return {name for pattern in _IDS for name in pattern.findall(source)}
+class WrittenIds:
+    """The ids that some files spell out. The files are searched only as far as it takes to find the one asked for."""
+
+    def __init__(self, sources: Sequence[str]) -> None:
+        self._found: set[str] = set()
+        self._searches = (pattern.findall(source) for pattern in _IDS for source in sources)
+
+    def __contains__(self, name: object) -> bool:
+        while name not in self._found:
+            if (more := next(self._searches, None)) is None:
+                return False
+            self._found.update(more)
+        return True
 
 
 def included_names(source: str) -> set[str]:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import csv
 from collections import Counter
-from dataclasses import replace
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -71,7 +69,7 @@ class TableReader:
         if form in _SEPARATORS:
             try:
                 return split_delimited(lines, separator[:1] or _SEPARATORS[form], quoted=form != "dsv")
-            except (csv.Error, ValueError) as error:
+            except ValueError as error:
                 self._context.report(opener.position, "bad-markup", f"cannot read this table as {form}: {error}")
                 return [RawCell(opener.position, PLAIN, lines, True)]
         return split_prefixed(lines, separator or ("!" if self._inside_cell else "|"))
@@ -82,7 +80,7 @@ class TableReader:
             repeated.append(cell)
             if copies := cell.specifier.times - 1:
                 self._multiply(cell.position, copies * sum(len(line.text) + 1 for line in cell.lines))
-                repeated += [replace(cell, starts_line=False)] * copies
+                repeated += [cell._replace(starts_line=False)] * copies
         return repeated
 
     def _multiply(self, position: Position, amount: int) -> None:
@@ -105,8 +103,8 @@ class TableReader:
                 if not ragged:
                     message = f"this cell spans {specifier.columns} columns, but its row has room for {free}"
                     self._context.report(cell.position, "ragged-table", message)
-                ragged, specifier = True, replace(specifier, columns=free)
-                cell = replace(cell, specifier=specifier)
+                ragged, specifier = True, specifier._replace(columns=free)
+                cell = cell._replace(specifier=specifier)
             self._multiply(cell.position, specifier.rows * specifier.columns - 1)
             for below in range(row, row + specifier.rows):
                 taken[below] += specifier.columns
@@ -164,4 +162,4 @@ def _first_slip(rows: list[list[RawCell]]) -> Position:
 def _cut(cell: RawCell, rows_left: int) -> RawCell:
     if cell.specifier.rows <= rows_left:
         return cell
-    return replace(cell, specifier=replace(cell.specifier, rows=rows_left))
+    return cell._replace(specifier=cell.specifier._replace(rows=rows_left))

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
+from types import MappingProxyType
+from typing import NamedTuple
 
 from syclspec.model import Anchor, Comment, Line, Position, Problem
 from syclspec.readers.asciidoc.inline import Steps, substitute_fixed
 from syclspec.readers.asciidoc.inline.marks import Inline, elements, unmarked
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Text:
+class Text(NamedTuple):
     """Text with inline markup. Any substitutions that are still `pending` run only when it is looked at."""
 
     lines: Sequence[Line]
@@ -37,15 +37,14 @@ class Text:
         return self.lines[min(row, len(self.lines) - 1)].position
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Meta:
+class Meta(NamedTuple):
     """What the lines above a block say about it. `caption` goes before the title, as in `Table 3. `."""
 
     ids: tuple[Anchor, ...] = ()
     style: str = ""
     roles: tuple[str, ...] = ()
     options: frozenset[str] = frozenset()
-    attributes: Mapping[str, str] = field(default_factory=dict)
+    attributes: Mapping[str, str] = MappingProxyType({})
     title: Text | None = None
     caption: str = ""
     has_automatic_ids: bool = False
@@ -58,44 +57,33 @@ class Meta:
 NO_META = Meta()
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Block:
-    """What every kind of block has."""
+class Heading(NamedTuple):
+    """Starts a section, which runs to the next heading of its level or above, unless it is `discrete`."""
 
     position: Position
     meta: Meta
-
-    @property
-    def has_caption(self) -> bool:
-        """Whether the block's title is shown as a part of it, and not as a line above it."""
-        is_admonition = isinstance(self, Container) and self.frame is Frame.ADMONITION
-        return self.meta.title is not None and (is_admonition or isinstance(self, Verbatim | Table | Image))
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Heading(Block):
-    """Starts a section, which runs to the next heading of its level or above, unless it is `discrete`."""
-
     level: int
     text: Text
     number: str = ""
     discrete: bool = False
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Paragraph(Block):
+class Paragraph(NamedTuple):
     """Also the text of a list item or of a table's cell."""
 
+    position: Position
+    meta: Meta
     text: Text
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Verbatim(Block):
+class Verbatim(NamedTuple):
     """A listing or a literal block.
 
     `lines` are without their callouts, which are (row, number). `formatted` is set if the block has inline markup.
     """
 
+    position: Position
+    meta: Meta
     lines: tuple[Line, ...]
     language: str | None = None
     literal: bool = False
@@ -116,10 +104,11 @@ class Frame(StrEnum):
     ADMONITION = "admonition"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Container(Block):
+class Container(NamedTuple):
     """Blocks inside a block. An admonition's kind is its style."""
 
+    position: Position
+    meta: Meta
     frame: Frame
     blocks: tuple[Block, ...]
     attribution: Text | None = None
@@ -132,8 +121,7 @@ class ListKind(StrEnum):
     CALLOUT = "callout"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Item:
+class Item(NamedTuple):
     """Only a description list's items have `terms`."""
 
     position: Position
@@ -141,18 +129,18 @@ class Item:
     blocks: tuple[Block, ...]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class List(Block):
+class List(NamedTuple):
     """`numbering` is `arabic`, `loweralpha`, `upperalpha`, `lowerroman` or `upperroman`."""
 
+    position: Position
+    meta: Meta
     kind: ListKind
     items: tuple[Item, ...]
     numbering: str = "arabic"
     start: int = 1
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Cell:
+class Cell(NamedTuple):
     """`style` is AsciiDoc's letter for it, and `alignment` is `left`, `center` or `right`."""
 
     position: Position
@@ -163,28 +151,31 @@ class Cell:
     alignment: str = "left"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Table(Block):
+class Table(NamedTuple):
     """The cells, with their spans, fill the grid exactly. `widths` has each column's share, or 0 for automatic."""
 
+    position: Position
+    meta: Meta
     widths: tuple[int, ...]
     rows: tuple[tuple[Cell, ...], ...]
     has_header: bool
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Image(Block):
+class Image(NamedTuple):
     """`target` is as written, and `folder` is the `imagesdir` in force there."""
 
+    position: Position
+    meta: Meta
     target: str
     alt: str
     folder: str
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Math(Block):
+class Math(NamedTuple):
     """`notation` is `stem`, `latexmath` or `asciimath`."""
 
+    position: Position
+    meta: Meta
     source: str
     notation: str
 
@@ -194,20 +185,31 @@ class Math(Block):
         return self.source.startswith("\\begin{")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Raw(Block):
+class Raw(NamedTuple):
     """A passthrough block, not yet sanitised."""
 
+    position: Position
+    meta: Meta
     html: str
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Rule(Block):
+class Rule(NamedTuple):
     """A thematic break."""
 
+    position: Position
+    meta: Meta
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Target:
+
+Block = Heading | Paragraph | Verbatim | Container | List | Table | Image | Math | Raw | Rule
+
+
+def has_caption(block: Block) -> bool:
+    """Whether the block's title is shown as a part of it, and not as a line above it."""
+    is_admonition = isinstance(block, Container) and block.frame is Frame.ADMONITION
+    return block.meta.title is not None and (is_admonition or isinstance(block, Verbatim | Table | Image))
+
+
+class Target(NamedTuple):
     """What an id leads to. `label` is the text of a cross reference that has none, and `short` its numbered form."""
 
     id: str
@@ -216,8 +218,7 @@ class Target:
     short: str = ""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Tree:
+class Tree(NamedTuple):
     """A parsed document.
 
     `targets` has the first definition of each id, and `aliases` the other ids that headings have on GitHub.

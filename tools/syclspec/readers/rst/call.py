@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from docutils import nodes
 from docutils.statemachine import StringList
@@ -18,8 +17,7 @@ if TYPE_CHECKING:
 _OPTION = re.compile(r":([\w-]+):(?: +|$)")
 
 
-@dataclass(frozen=True, slots=True)
-class Call:
+class Call(NamedTuple):
     name: str
     position: Position
     head: StringList

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 from syclspec.readers.source import MAX_NESTING
 
@@ -14,8 +13,7 @@ _REFERENCE = re.compile(r"\|([^|\s][^|]*)\|")
 _PIECE = re.compile(r"[^|*`]+")
 
 
-@dataclass(frozen=True, slots=True)
-class Definition:
+class Definition(NamedTuple):
     """How many `pieces` of text and markup a substitution has of its own, and the substitutions that it `uses`."""
 
     pieces: int

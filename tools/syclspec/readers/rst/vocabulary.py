@@ -3,9 +3,9 @@
 import ast
 import re
 import tomllib
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import NamedTuple
 
 from syclspec.readers.source import Refused, read_source
 
@@ -23,8 +23,7 @@ def in_domain(name: str) -> bool:
     return bool(colon) and prefix.partition("+")[0] in _NAMES["domains"]
 
 
-@dataclass(frozen=True, slots=True)
-class SphinxProject:
+class SphinxProject(NamedTuple):
     """What a `conf.py` shows without being run. Where it may define a name, an unknown one is no fault."""
 
     folder: Path

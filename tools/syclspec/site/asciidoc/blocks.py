@@ -84,7 +84,7 @@ class BlockRenderer:
 
     def _block(self, block: ast.Block) -> nodes.Element:
         render = self._methods[type(block)]
-        if block.meta.title and not block.has_caption:
+        if block.meta.title and not ast.has_caption(block):
             node: nodes.Element = nodes.container("", self._title(nodes.paragraph(classes=["adoc-title"]), block))
             node += render(block)
         else:

@@ -8,10 +8,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import Enum
 from functools import lru_cache
-from html import unescape
+from typing import NamedTuple
 
 from syclspec.readers.source import MAX_NESTING
 
@@ -49,8 +48,7 @@ class Kind(Enum):
 _LEAVES = frozenset({Kind.BARE_XREF, Kind.ANCHOR, Kind.IMAGE, Kind.MATH, Kind.RAW, Kind.BREAK})
 
 
-@dataclass(frozen=True, slots=True)
-class Inline:
+class Inline(NamedTuple):
     """An inline element, `row` lines below the first line of its text.
 
     `target` is where a link, xref or image leads, the id of an anchor or footnote, the source of math or raw HTML, or
@@ -73,6 +71,18 @@ def without_marks(source: str) -> str:
 
 def escape(text: str) -> str:
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def unescape(text: str) -> str:
+    """Nearly every character reference comes from `escape` or a built-in attribute, and needs no table of HTML's."""
+    if "&" not in text:
+        return text
+    plain = text.replace("&lt;", "<").replace("&gt;", ">").replace("&#160;", "\xa0").replace("&#43;", "+")
+    if plain.count("&") == plain.count("&amp;"):
+        return plain.replace("&amp;", "&")
+    import html
+
+    return html.unescape(text)
 
 
 def mark(kind: Kind, *fields: str) -> str:
