@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import dis
 from collections.abc import Callable
 from contextlib import suppress
 from enum import StrEnum, auto
-from types import CodeType
 from typing import Any, NoReturn
 
 from syclref.api import aspects
@@ -68,21 +66,6 @@ def aspect_selector(*required: Any, deny_list: Any = ()) -> StandardSelector:
     if required and not isinstance(required[0], str):
         return StandardSelector(*(*required, deny_list)[:2])
     return StandardSelector(required, deny_list)
-
-
-def is_selector(function: Any) -> bool:
-    """C++ tells a selector from an asynchronous handler by their types. Here the function's code must tell."""
-    code = getattr(function, "__code__", None) or getattr(type(function).__call__, "__code__", None)
-    if code is None:
-        return False
-    names_a_device = not {"d", "dev", "device"}.isdisjoint(code.co_varnames[: code.co_argcount])
-    return names_a_device or not vars(device).keys().isdisjoint(code.co_names) or _only_returns_a_number(code)
-
-
-def _only_returns_a_number(code: CodeType) -> bool:
-    uses_a_local = any("FAST" in instruction.opname for instruction in dis.get_instructions(code))
-    uses_a_name = uses_a_local or code.co_names or code.co_freevars
-    return not uses_a_name and any(type(constant) is int for constant in code.co_consts)
 
 
 def _visible() -> list[Device]:

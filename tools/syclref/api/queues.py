@@ -15,7 +15,7 @@ from syclref.api.events import event, events_in
 from syclref.api.handlers import SINGLE_TASK, handler
 from syclref.api.launches import KernelLaunch, index_space
 from syclref.api.ordering import NOTHING, Command, Past, Period
-from syclref.api.platforms import context, device, is_selector, select
+from syclref.api.platforms import context, device, select
 from syclref.api.properties import WithProperties, property, split_properties
 from syclref.api.tracebacks import ill_formed, public
 from syclref.sites import calling_site
@@ -57,8 +57,11 @@ class queue(WithProperties):
         rest, self._properties = split_properties("queue", arguments, properties, **keywords)
         if rest and isinstance(rest[0], context):
             given = rest.pop(0)
-        if rest and callable(rest[-1]) and (len(rest) > 1 or selector or not is_selector(rest[-1])):
-            async_handler = rest.pop()
+        if rest and callable(rest[-1]):
+            from syclref.api.selectors import is_selector
+
+            if len(rest) > 1 or selector or not (async_handler or is_selector(rest[-1])):
+                async_handler = rest.pop()
         if len(rest) > 1:
             raise ill_formed("a queue takes a context, a device, an asynchronous handler and properties, in that order")
         selector = rest[0] if rest else selector

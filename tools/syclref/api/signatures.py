@@ -8,8 +8,10 @@ from types import CodeType, FunctionType, MethodType
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
+from syclref.api.annotations import annotation_of
 from syclref.api.attributes import NONE, KernelAttributes, attributes_of
 from syclref.api.tracebacks import ill_formed
+from syclref.compiler.values import PLACEHOLDER
 from syclref.ir.types import LaunchKind
 from syclref.lang.items import item, nd_item
 from syclref.lang.ranges import Dimensioned, id
@@ -50,7 +52,11 @@ def free_parameters(kernel: Any) -> tuple[str, ...]:
     function, bound = function_of(kernel)
     code = function.__code__
     names = code.co_varnames[bound : code.co_argcount - len(function.__defaults__ or ())]
-    return tuple(name for name in names if name not in kernel.keywords) if isinstance(kernel, partial) else names
+    if not isinstance(kernel, partial):
+        return names
+    filled = zip(code.co_varnames[bound - len(kernel.args) :], kernel.args, strict=False)
+    gaps = [name for name, argument in filled if argument is PLACEHOLDER]
+    return tuple(name for name in (*gaps, *names) if name not in kernel.keywords)
 
 
 def arguments_for(kernel: Any, kind: LaunchKind, reducers: tuple[Any, ...], constants: Any) -> tuple[Any, ...]:
@@ -65,21 +71,10 @@ def arguments_for(kernel: Any, kind: LaunchKind, reducers: tuple[Any, ...], cons
     return kernel, *reducers, kernel_handler(constants or {})
 
 
-def _annotation(kernel: Any, name: str) -> Any:
-    function, _ = function_of(kernel)
-    annotation = function.__annotations__.get(name)
-    if isinstance(annotation, str):
-        try:
-            return eval(annotation, function.__globals__)
-        except (NameError, AttributeError, SyntaxError):  # Python lets an annotation be any text.
-            return None
-    return annotation
-
-
 def annotated_form(kernel: Any) -> Form | None:
     """Without a dimension count, as in `sycl.nd_item`, the form has 0."""
     parameters = free_parameters(kernel)
-    annotation = _annotation(kernel, parameters[0]) if parameters else None
+    annotation = annotation_of(function_of(kernel)[0], parameters[0]) if parameters else None
     if not parameters or getattr(annotation, "__name__", None) == "kernel_handler":
         return Form(LaunchKind.single_task, 1)
     template, dimensions = (annotation, 0)

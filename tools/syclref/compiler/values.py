@@ -12,7 +12,7 @@ import functools
 from dataclasses import dataclass
 from enum import Enum
 from functools import cache
-from types import FunctionType
+from types import EllipsisType, FunctionType, NotImplementedType
 from typing import Any, NamedTuple, SupportsAbs, TypeAliasType, TypeVar
 
 import numpy as np
@@ -27,7 +27,10 @@ PLACEHOLDER: Any = getattr(functools, "Placeholder", TypeVar("PLACEHOLDER"))
 # The class of `Pair[int]` for a generic class, which has no public name.
 GENERIC_ALIAS: type = type(SupportsAbs[int])
 # Objects that only ever stand for themselves. `sentinel` is from Python 3.15.
-MARKERS = TypeVar, TypeAliasType, GENERIC_ALIAS, type(PLACEHOLDER), getattr(builtins, "sentinel", TypeVar)
+MARKERS = (
+    *(NotImplementedType, EllipsisType, TypeVar, TypeAliasType, GENERIC_ALIAS),
+    *(type(PLACEHOLDER), getattr(builtins, "sentinel", TypeVar)),
+)
 
 
 class NumberType(NamedTuple):
@@ -143,6 +146,13 @@ class Bound(Symbolic):
     function: Value
     args: tuple[Value, ...]
     keywords: dict[str, Value]
+
+
+class Unbound(Symbolic):
+    """A class's member that is no plain function, but becomes a method as one does."""
+
+    def __init__(self, function: Value) -> None:
+        self.function = function
 
 
 @dataclass(slots=True, eq=False, repr=False)

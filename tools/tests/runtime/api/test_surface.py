@@ -106,6 +106,51 @@ def test_a_handler_that_only_raises_or_sets_a_flag_is_no_selector():
         sycl.queue(rethrow).host_task(lambda: 1 / 0).wait_and_throw()
 
 
+def score(candidate, weight=1):
+    return -weight
+
+
+class Log:
+    def has(self, things):
+        pass
+
+
+LOG, SCORES = Log(), {}
+
+
+def by_annotation(candidate: sycl.device):
+    return SCORES.get(candidate, -1)
+
+
+def handler_that_asks_a_device(problems):
+    print(sycl.device().is_cpu(), problems)
+
+
+@pytest.mark.parametrize(
+    "selector", [score, by_annotation, lambda x: score(x), functools.partial(score, weight=2), lambda x: min(-1, 0)]
+)
+def test_a_function_that_returns_a_number_is_a_selector(selector):
+    with pytest.raises(sycl.exception, match="accepts none of the devices"):
+        sycl.queue(selector)
+
+
+@pytest.mark.parametrize(
+    "handler", [handler_that_asks_a_device, lambda x: LOG.has(x), lambda x: print(x), lambda _: None, LOG.has]
+)
+def test_a_function_that_returns_nothing_is_a_handler(handler):
+    assert sycl.queue(handler)._async_handler == handler
+
+
+def test_a_function_that_could_be_either_must_be_named():
+    def either(x):
+        return SCORES.get(x, -1)
+
+    with pytest.raises(sycl.compile_error, match=r"test_surface.py:\d+: nothing shows whether either is"):
+        sycl.queue(either)
+    with pytest.raises(sycl.exception, match="accepts none of the devices"):
+        sycl.queue(either, async_handler=print)
+
+
 def test_an_annotation_may_be_any_text(q):
     out = sycl.malloc_shared(np.int32, 2, q)
 
