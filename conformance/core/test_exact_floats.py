@@ -83,3 +83,36 @@ def test_a_constant_keeps_its_bits(q, dtype):
 
     q.single_task(kernel).wait()
     assert list(np.asarray(out).view(bits)) == list(patterns())
+
+
+def comparisons(a, b):
+    return sum(bit << k for k, bit in enumerate((a == b, a != b, a < b, a <= b, a > b, a >= b, b < a, b == a)))
+
+
+@pytest.mark.requires("fp64")
+def test_python_s_ints_and_floats_compare_exactly(q):
+    ints = (0, -3, 2**53, 2**53 + 1, -(2**53) - 1, 2**63 - 1, -(2**63), 2**62 + 257)
+    floats = (-0.0, -2.5, 2.0**53, -(2.0**53), 2.0**63, -(2.0**63), 2.0**62, 1.7976931348623157e308, np.inf, np.nan)
+    a, b = shared(q, np.array(ints)), shared(q, np.array(floats))
+    out = sycl.malloc_shared(np.int32, (len(ints), len(floats), 7), q)
+
+    def all_forms(whole, real):
+        with_constant_int = tuple(comparisons(each, real) for each in (2**53 + 1, 10**400, 0))
+        with_constant_float = tuple(comparisons(whole, each) for each in (2.0**53, 2.0**63, np.nan))
+        return comparisons(whole, real), *with_constant_int, *with_constant_float
+
+    def kernel(i):
+        out[i] = all_forms(int(a[i[0]]), float(b[i[1]]))
+
+    q.parallel_for((len(ints), len(floats)), kernel).wait()
+    assert out.tolist() == [[list(all_forms(whole, real)) for real in floats] for whole in ints]
+
+
+def test_an_int_is_compared_with_a_constant_float_without_fp64(q):
+    out = sycl.malloc_shared(np.int32, 6, q)
+
+    def kernel(i):
+        out[i] = comparisons(i[0] - 3, -1.5) + 256 * comparisons(i[0], 2.0)
+
+    q.parallel_for(6, kernel).wait()
+    assert out.tolist() == [comparisons(n - 3, -1.5) + 256 * comparisons(n, 2.0) for n in range(6)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from types import CodeType, FunctionType, MemberDescriptorType, ModuleType
 
@@ -21,12 +21,12 @@ from syclref.compiler.values import (
     MemoryChoice,
     Range,
     Super,
+    Unbound,
     Value,
     describe,
     number_type,
     python_type,
 )
-from syclref.errors import exception
 from syclref.intrinsics import constant
 
 
@@ -38,7 +38,10 @@ def class_member(ctx: Context, cls: type, name: str, after: type | None = None) 
         ctx.class_members[key] = MISSING
         for base in bases[bases.index(after) + 1 :] if after else bases:
             if name in base.__dict__ and base is not object and base is not tuple:
-                ctx.class_members[key] = ctx.captures.member_of(base, name)
+                member, raw = ctx.captures.member_of(base, name), base.__dict__[name]
+                # From Python 3.14 a partial is bound as a function is. What functools.cache makes always was.
+                binds = hasattr(type(raw), "__get__") and (isinstance(raw, partial) or hasattr(raw, "cache_info"))
+                ctx.class_members[key] = Unbound(member) if binds else member
                 break
     return ctx.class_members[key]
 
@@ -56,14 +59,18 @@ def get_attribute(ctx: Context, owner: Value, name: str) -> Value:
     value = owner.fixed.get(name, MISSING) if type(owner) is Instance else MISSING
     if value is MISSING:
         value = find_attribute(ctx, owner, name)
+    if value is MISSING and isinstance(owner, ModuleType):
+        call_on_host(ctx, getattr, owner, name)  # for the module's own reason, such as that a part of SYCL is absent
     if value is MISSING:
-        shown = owner.__name__ if isinstance(owner, (type, ModuleType)) else describe(owner)
+        shown = owner.__name__ if isinstance(owner, type) else describe(owner)
         ctx.fail(f"{shown} has no attribute '{name}' that a kernel can use")
     return ctx.usable(value)
 
 
 def find_attribute(ctx: Context, owner: Value, name: str) -> Value:
     """MISSING if there is none."""
+    if name == "__class__":
+        return python_type(ctx.usable(owner))
     if type(owner) is Instance:
         return _of_instance(ctx, owner, name)
     if type(owner) is MemoryChoice and name in ("dtype", "space"):
@@ -73,13 +80,8 @@ def find_attribute(ctx: Context, owner: Value, name: str) -> Value:
     if isinstance(owner, ModuleType):
         try:
             return ctx.captures.member_of(owner, name)
-        except AttributeError as error:
-            # The runtime's own modules explain which parts of SYCL are absent.
-            return MISSING if str(error).startswith("module ") else ctx.fail(str(error))
-        except exception as error:
-            ctx.fail(error.message)
-    if name == "__class__":
-        return python_type(owner)
+        except AttributeError:
+            return MISSING
     if isinstance(owner, type):
         member = class_member(ctx, owner, name)
         if isinstance(member, (FunctionType, Instance, staticmethod, classmethod)) or not hasattr(member, "__get__"):
@@ -134,8 +136,6 @@ def _of_instance(ctx: Context, instance: Instance, name: str) -> Value:
         if isinstance(member, cached_property) and instance.variables is not None:
             ctx.fail(f"a kernel cannot cache '{name}' in an object that may change; make it a property")
         return _bind(ctx, member, instance, instance.cls)
-    if name == "__class__":
-        return instance.cls
     ctx.captures.assume_absent(instance.host, name)
     fallback = method_of(ctx, instance, "__getattr__")
     return MISSING if fallback is MISSING else ctx.call(fallback, name)
@@ -144,6 +144,8 @@ def _of_instance(ctx: Context, instance: Instance, name: str) -> Value:
 def _bind(ctx: Context, member: Value, receiver: Value, cls: type) -> Value:
     if isinstance(member, FunctionType):
         return member if receiver is MISSING else Bound(member, (receiver,), {})
+    if type(member) is Unbound:
+        return member.function if receiver is MISSING else Bound(member.function, (receiver,), {})
     if isinstance(member, property):
         return ctx.call(member.fget, receiver)
     if isinstance(member, cached_property):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -17,7 +18,17 @@ from syclref.compiler.conversions import cast
 from syclref.compiler.operators import binary, compare, truth
 from syclref.compiler.primitives import as_number, primitive
 from syclref.compiler.sequences import for_each, items_of
-from syclref.compiler.values import NUMBER_TYPES, WEAK_FLOAT, WEAK_INT, NumberType, Value, Variable, number
+from syclref.compiler.values import (
+    NUMBER_TYPES,
+    WEAK_BOOL,
+    WEAK_FLOAT,
+    WEAK_INT,
+    NumberType,
+    Value,
+    Variable,
+    number,
+    number_type,
+)
 from syclref.ir.nodes import Block
 
 
@@ -85,20 +96,44 @@ primitive(min)(partial(_extreme, comparisons.LT))
 primitive(max)(partial(_extreme, comparisons.GT))
 
 
-def _accumulate(op: arithmetic.Operator, identity: int, ctx: Context, values: Value, /, start: Value = None) -> Value:
+def _fold(ctx: Context, values: Value, start: Value, step: Callable[[Value, Value], Value]) -> Value:
     total = Variable("the running total")
-    ctx.state[total] = identity if start is None else start
+    ctx.state[total] = start
 
     def visit(value: Value, _: object) -> None:
-        result = binary(ctx, op, ctx.usable(ctx.state[total]), value)
+        result = step(ctx.usable(ctx.state[total]), value)
         ctx.state[total] = result
 
     for_each(ctx, values, visit, ctx.node, [total])
     return ctx.usable(ctx.state.pop(total))
 
 
-primitive(sum)(partial(_accumulate, arithmetic.ADD, 0))
-primitive(math.prod)(partial(_accumulate, arithmetic.MUL, 1))
+@primitive(math.prod)
+def _product(ctx: Context, values: Value, /, start: Value = 1) -> Value:
+    return _fold(ctx, values, start, partial(binary, ctx, arithmetic.MUL))
+
+
+@primitive(sum)
+def _sum(ctx: Context, values: Value, /, start: Value = 0) -> Value:
+    """CPython keeps what is lost in rounding each sum of its own floats, and adds that at the end."""
+    lost = Variable("the rounding error")
+    ctx.state[lost] = 0
+
+    def settled(total: Value) -> Value:
+        error, ctx.state[lost] = ctx.state[lost], 0
+        is_kept = number_type(error) == number_type(total) == WEAK_FLOAT
+        return ctx.call(prelude.compensated, total, error) if is_kept else total
+
+    def add(total: Value, value: Value) -> Value:
+        if number_type(total) != WEAK_FLOAT or number_type(value) not in (WEAK_FLOAT, WEAK_INT, WEAK_BOOL):
+            return binary(ctx, arithmetic.ADD, settled(total), value)
+        total, error = ctx.call(prelude.add_with_error, total, value, ctx.state[lost])
+        ctx.state[lost] = error
+        return total
+
+    result = settled(_fold(ctx, values, start, add))
+    del ctx.state[lost]
+    return result
 
 
 def _search(wanted: bool, ctx: Context, values: Value, /) -> Value:

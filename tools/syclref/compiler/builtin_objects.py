@@ -6,6 +6,7 @@ import copy
 import dataclasses
 import functools
 import operator
+import sys
 import typing
 from types import FunctionType
 
@@ -17,10 +18,10 @@ from syclref.compiler.captures import MISSING
 from syclref.compiler.constants import call_on_host, host_object, known
 from syclref.compiler.context import Context
 from syclref.compiler.fields import write_field
-from syclref.compiler.operators import as_index
+from syclref.compiler.operators import as_index, contains, is_same, logical_not
 from syclref.compiler.primitives import primitive
 from syclref.compiler.sequences import items_of
-from syclref.compiler.text import as_value, joined, literal_text, text_of
+from syclref.compiler.text import as_value, joined, literal_text, repr_of, text_of
 from syclref.compiler.values import (
     Bound,
     Enumerated,
@@ -54,8 +55,18 @@ primitive(object.__setattr__)(write_field)
 primitive(setattr)(attributes.set_attribute)
 primitive(functools.partial)(lambda _, function, /, *args, **keywords: Bound(function, args, keywords))
 primitive(typing.cast)(lambda _, _type, value: value)
-primitive(str, repr)(lambda ctx, value, /: as_value(text_of(ctx, value)))
+primitive(str)(lambda ctx, value, /: as_value(text_of(ctx, value)))
+primitive(repr)(lambda ctx, value, /: as_value(repr_of(ctx, value)))
 primitive(breakpoint)(lambda _: None)  # It stops on the python device alone.
+primitive(operator.call)(lambda ctx, function, /, *args, **keywords: ctx.call(function, *args, **keywords))
+primitive(operator.contains)(contains)
+primitive(operator.setitem)(sequences.set_item)
+primitive(operator.is_)(is_same)
+primitive(operator.is_not)(lambda ctx, left, right, /: logical_not(ctx, is_same(ctx, left, right)))
+if sys.version_info >= (3, 14):
+    primitive(operator.is_none)(lambda ctx, value, /: ctx.usable(value) is None)
+    primitive(operator.is_not_none)(lambda ctx, value, /: ctx.usable(value) is not None)
+    primitive(copy.replace)(construction.replace_any)
 
 
 @primitive(len)
@@ -97,18 +108,18 @@ def _enumerate(ctx: Context, iterable: Value, start: Value = 0) -> Value:
 def _zip(ctx: Context, *iterables: Value, strict: bool = False) -> Value:
     columns = [items_of(ctx, iterable) for iterable in iterables]
     if strict and len(set(map(len, columns))) > 1:
-        ctx.fail(f"zip was given sequences of lengths {', '.join(str(len(column)) for column in columns)}")
+        ctx.fail(f"strict=True was given sequences of lengths {', '.join(str(len(column)) for column in columns)}")
     return Items(zip(*columns, strict=False))
 
 
 @primitive(map)
-def _map(ctx: Context, function: Value, /, *iterables: Value) -> Value:
-    return Items(ctx.call(function, *row) for row in _zip(ctx, *iterables))
+def _map(ctx: Context, function: Value, /, *iterables: Value, strict: bool = False) -> Value:
+    return Items(ctx.call(function, *row) for row in _zip(ctx, *iterables, strict=strict))
 
 
 @primitive(functools.reduce)
-def _reduce(ctx: Context, function: Value, iterable: Value, /, *initial: Value) -> Value:
-    if not (items := (*initial, *items_of(ctx, iterable))):
+def _reduce(ctx: Context, function: Value, iterable: Value, /, initial: Value = MISSING) -> Value:
+    if not (items := (() if initial is MISSING else (initial,)) + items_of(ctx, iterable)):
         ctx.fail("reduce of an empty sequence needs an initial value")
     return functools.reduce(functools.partial(ctx.call, function), items)
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import importlib
+import inspect
 import sys
 from enum import Enum
 from functools import partial
 from types import FunctionType, GenericAlias
+from typing import get_origin
 
 from syclref.compiler import builtin_numbers, builtin_objects, lowering  # noqa: F401 (they fill PRIMITIVES)
 from syclref.compiler.attributes import method_of
@@ -17,7 +19,18 @@ from syclref.compiler.context import Context
 from syclref.compiler.inlining import inline_closure, inline_function
 from syclref.compiler.primitives import PRIMITIVES
 from syclref.compiler.sequences import items_of
-from syclref.compiler.values import Bound, Closure, Enumerated, Generator, Items, Symbolic, Value, describe
+from syclref.compiler.values import (
+    GENERIC_ALIAS,
+    PLACEHOLDER,
+    Bound,
+    Closure,
+    Enumerated,
+    Generator,
+    Items,
+    Symbolic,
+    Value,
+    describe,
+)
 from syclref.intrinsics import COMPILE_TIME, OVERLOADS
 
 _NOT_KERNEL_LANGUAGE = sys.stdlib_module_names | {"numpy"}
@@ -26,7 +39,7 @@ _LAZY = frozenset({Generator, Enumerated, Items})
 
 def call(ctx: Context, callee: Value, args: tuple[Value, ...], keywords: dict[str, Value]) -> Value:
     if type(callee) is Bound:
-        return call(ctx, callee.function, callee.args + args, callee.keywords | keywords)
+        return call(ctx, callee.function, _all_arguments(ctx, callee.args, args), callee.keywords | keywords)
     if callable(callee) and callee in PRIMITIVES:
         return _call_primitive(ctx, callee, args, keywords)
     if not _LAZY.isdisjoint(map(type, args)):  # Only a primitive is sure to consume one once, and at once.
@@ -43,8 +56,8 @@ def call(ctx: Context, callee: Value, args: tuple[Value, ...], keywords: dict[st
         return call(ctx, ctx.captures.trusted(OVERLOADS[callee]), args, keywords)
     if hasattr(callee, "cache_info"):  # functools.cache
         return call(ctx, callee.__wrapped__, args, keywords)
-    if type(callee) is GenericAlias:
-        return call(ctx, callee.__origin__, args, keywords)
+    if isinstance(callee, (GenericAlias, GENERIC_ALIAS)):
+        return call(ctx, get_origin(callee), args, keywords)
     if (getattr(callee, "__module__", None) or "").partition(".")[0] not in _NOT_KERNEL_LANGUAGE:
         if isinstance(callee, FunctionType):
             return inline_function(ctx, callee, args, keywords)
@@ -58,6 +71,16 @@ def call(ctx: Context, callee: Value, args: tuple[Value, ...], keywords: dict[st
     return call(ctx, ctx.captures.trusted(OVERLOADS[callee]), args, keywords)
 
 
+def _all_arguments(ctx: Context, bound: tuple[Value, ...], given: tuple[Value, ...]) -> tuple[Value, ...]:
+    """Those that are given first fill a partial's gaps, of which none is last."""
+    if len(bound) < 2:
+        return bound + given
+    if sum(each is PLACEHOLDER for each in bound) > len(given):
+        ctx.fail("this call leaves a Placeholder of the partial unfilled")
+    rest = iter(given)
+    return (*[next(rest) if each is PLACEHOLDER else each for each in bound], *rest)
+
+
 def _call_primitive(ctx: Context, callee: Value, args: tuple[Value, ...], keywords: dict[str, Value]) -> Value:
     handler = PRIMITIVES[callee]
     try:
@@ -69,8 +92,6 @@ def _call_primitive(ctx: Context, callee: Value, args: tuple[Value, ...], keywor
 
 
 def _accepts(function: Value, args: tuple[Value, ...], keywords: dict[str, Value]) -> bool:
-    import inspect
-
     try:
         inspect.signature(function).bind(*args, **keywords)
     except TypeError:

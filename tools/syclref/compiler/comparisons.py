@@ -1,16 +1,18 @@
-"""Comparisons of numbers. Integers compare exactly, whatever their types, as in NumPy 2."""
+"""Comparisons of numbers. Integers compare exactly with each other, as in NumPy 2, and Python's with its floats."""
 
 from __future__ import annotations
 
+import math
 import operator
+import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from syclref.compiler.context import Context
 from syclref.compiler.conversions import as_op, common_type, convert, limits, literal
-from syclref.compiler.values import NumberType, Scalar, Value, number
+from syclref.compiler.values import WEAK_FLOAT, WEAK_INT, NumberType, Scalar, Value, number
 from syclref.ir.nodes import Op, Opcode, constant
-from syclref.ir.types import BOOL, I32, I64, U64, DType
+from syclref.ir.types import BOOL, F64, I32, I64, U64, DType
 
 
 class Comparison(NamedTuple):
@@ -29,6 +31,7 @@ LE = Comparison("<=", "__le__", "__ge__", operator.le, Opcode.LE)
 GT = Comparison(">", "__gt__", "__lt__", operator.gt, Opcode.LT, swaps=True)
 GE = Comparison(">=", "__ge__", "__le__", operator.ge, Opcode.LE, swaps=True)
 COMPARISONS = EQ, NE, LT, LE, GT, GE
+BY_METHOD = {comparison.method: comparison for comparison in COMPARISONS}
 
 
 def compare_numbers(ctx: Context, comparison: Comparison, left: Value, right: Value) -> Value:
@@ -36,6 +39,10 @@ def compare_numbers(ctx: Context, comparison: Comparison, left: Value, right: Va
     weak = types[0].weak and types[1].weak
     if weak and type(left) is not Scalar and type(right) is not Scalar:
         return comparison.function(left, right)
+    if types == (WEAK_INT, WEAK_FLOAT):
+        return number(_compare_with_float(ctx, comparison, left, right), weak)
+    if types == (WEAK_FLOAT, WEAK_INT):
+        return number(_compare_with_float(ctx, BY_METHOD[comparison.reflected], right, left), weak)
     if types[0].dtype.kind == "f" or types[1].dtype.kind == "f":
         return number(_compare_as(ctx, comparison, left, right, common_type(types).dtype), weak)
     return number(_compare_integers(ctx, comparison, left, right), weak)
@@ -49,8 +56,37 @@ def _emit(ctx: Context, comparison: Comparison, a: Op, b: Op) -> Op:
     return ctx.emit(comparison.opcode, (b, a) if comparison.swaps else (a, b), BOOL)
 
 
-def _outcome(comparison: Comparison, left: int, right: int) -> Op:
+def _outcome(comparison: Comparison, left: float, right: float) -> Op:
     return constant(BOOL.type(comparison.function(left, right)))
+
+
+def _compare_with_float(ctx: Context, comparison: Comparison, whole: Value, real: Value) -> Op:
+    """Rounding the int keeps the order, unless it makes the two equal. Then the rounding itself tells the order."""
+    if type(real) is not Scalar:
+        return _compare_with_constant_float(ctx, comparison, whole, real)
+    if type(whole) is Scalar:
+        rounded = convert(ctx, whole, F64)
+        fits = ctx.emit(Opcode.LT, (rounded, literal(2**63, F64)), BOOL)
+        back = ctx.emit(Opcode.CONVERT, (ctx.emit(Opcode.SELECT, (fits, rounded, literal(0, F64)), F64),), I64)
+        if_equal = ctx.emit(
+            Opcode.SELECT, (fits, _emit(ctx, comparison, whole.op, back), _outcome(comparison, 0, 1)), BOOL
+        )
+    else:
+        nearest = float(min(max(whole, -sys.float_info.max), sys.float_info.max))
+        rounded, if_equal = literal(nearest, F64), _outcome(comparison, whole, nearest)
+        if nearest == whole:
+            return _emit(ctx, comparison, rounded, real.op)
+    are_equal, otherwise = (_emit(ctx, each, rounded, real.op) for each in (EQ, comparison))
+    return ctx.emit(Opcode.SELECT, (are_equal, if_equal, otherwise), BOOL)
+
+
+def _compare_with_constant_float(ctx: Context, comparison: Comparison, whole: Scalar, real: float) -> Op:
+    """In integers alone, so that `i < 1e6` needs no fp64."""
+    if real.is_integer():
+        return _compare_integers(ctx, comparison, whole, int(real))
+    if comparison in (EQ, NE) or not math.isfinite(real):
+        return _outcome(comparison, 0, real)
+    return _compare_integers(ctx, LE if comparison in (LT, LE) else GT, whole, math.floor(real))
 
 
 def _compare_integers(ctx: Context, comparison: Comparison, left: Value, right: Value) -> Op:

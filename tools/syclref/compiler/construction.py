@@ -6,7 +6,7 @@ import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
-from syclref.compiler.attributes import class_member, get_attribute, method_of
+from syclref.compiler.attributes import class_member, get_attribute, method_of, replace_items
 from syclref.compiler.captures import MISSING
 from syclref.compiler.context import Context
 from syclref.compiler.fields import field_names, is_frozen, read_field, write_field
@@ -57,6 +57,16 @@ def replace(ctx: Context, instance: Value, /, **changes: Value) -> Value:
     kept = {name: read_field(ctx, instance, name, ctx.state) for name in names}
     kept = {name: get_attribute(ctx, instance, name) if value is MISSING else value for name, value in kept.items()}
     return construct_dataclass(ctx, instance.cls, (), kept | changes)
+
+
+def replace_any(ctx: Context, value: Value, /, **changes: Value) -> Value:
+    """`copy.replace`."""
+    if hasattr(value, "_fields"):
+        return replace_items(ctx, value, **changes)
+    method = method_of(ctx, value, "__replace__")
+    if method is MISSING or method.function.__module__ == dataclasses.__name__:
+        return replace(ctx, value, **changes)
+    return ctx.call(method, **changes)
 
 
 def shallow_copy(ctx: Context, value: Value) -> Value:

@@ -115,7 +115,7 @@ class Context:
             self.site = Site(outer_site.file, node.lineno, outer_site.caller)
         self.node = node
         if handler is None:
-            self.fail(f"the kernel language has no {_CONSTRUCTS.get(type(node), type(node).__name__)}")
+            self.fail(f"the kernel language has no {_CONSTRUCTS.get(type(node).__name__, type(node).__name__)}")
         value = handler(self, node)
         self.site, self.node = outer_site, outer_node
         return value
@@ -176,18 +176,20 @@ class Context:
         raise Jumped
 
 
-_CONSTRUCTS: dict[type, str] = {
-    **dict.fromkeys((ast.List, ast.ListComp), "lists; use a tuple, or a private array such as np.zeros(4, np.int32)"),
-    **dict.fromkeys((ast.Dict, ast.DictComp), "dicts"),
-    **dict.fromkeys((ast.Set, ast.SetComp), "sets"),
-    **dict.fromkeys((ast.Try, ast.TryStar), "'try'"),
-    **dict.fromkeys((ast.Yield, ast.YieldFrom), "'yield'"),
-    **dict.fromkeys((ast.Import, ast.ImportFrom), "'import'; move it out of the kernel"),
-    ast.GeneratorExp: "generators, except as the argument of a call or in a 'for'",
-    ast.ClassDef: "'class'; move it out of the kernel",
-    ast.Global: "'global': what a kernel captures is a read-only copy",
-    ast.AsyncFunctionDef: "'async'",
-    ast.With: "'with'",
-    ast.Match: "'match'",
-    ast.Delete: "'del'",
+# By the names of their nodes, which not every Python has.
+_CONSTRUCTS = {
+    **dict.fromkeys(("List", "ListComp"), "lists; use a tuple, or a private array such as np.zeros(4, np.int32)"),
+    **dict.fromkeys(("Dict", "DictComp"), "dicts"),
+    **dict.fromkeys(("Set", "SetComp"), "sets"),
+    **dict.fromkeys(("Try", "TryStar"), "'try'"),
+    **dict.fromkeys(("Yield", "YieldFrom"), "'yield'"),
+    **dict.fromkeys(("Import", "ImportFrom"), "'import'; move it out of the kernel"),
+    "GeneratorExp": "generators, except as the argument of a call or in a 'for'",
+    "TemplateStr": "t-strings; use an f-string",
+    "ClassDef": "'class'; move it out of the kernel",
+    "Global": "'global': what a kernel captures is a read-only copy",
+    "AsyncFunctionDef": "'async'",
+    "With": "'with'",
+    "Match": "'match'",
+    "Delete": "'del'",
 }

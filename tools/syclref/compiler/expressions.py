@@ -169,8 +169,8 @@ def _named(ctx: Context, node: ast.NamedExpr) -> Value:
 
 def _formatted(ctx: Context, node: ast.FormattedValue) -> Value:
     value = ctx.evaluate(node.value)
-    if node.conversion == ord("r") and isinstance(value, str):
-        value = repr(value)
+    if node.conversion != -1:
+        value = ctx.call({"s": str, "r": repr, "a": ascii}[chr(node.conversion)], value)
     spec = host_object(ctx, ctx.evaluate(node.format_spec), "a format") if node.format_spec else ""
     return as_value(text_of(ctx, value, spec))
 

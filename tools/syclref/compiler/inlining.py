@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Hashable, Sequence
 from types import FunctionType
+from typing import TypeVar
 
 from syclref.compiler import flow
 from syclref.compiler.captures import MISSING
@@ -33,6 +34,8 @@ def inline_function(ctx: Context, function: FunctionType, args: Sequence[Value],
 
 def inline_closure(ctx: Context, closure: Closure, args: Sequence[Value], keywords: dict[str, Value]) -> Value:
     scope = Scope(closure.definition, closure.scope.function, {}, closure.scope)
+    for parameter in getattr(closure.definition, "type_params", ()):
+        ctx.state[variable_in(ctx, scope, parameter.name)] = TypeVar(parameter.name)
     return _inline(ctx, closure.definition, scope, args, keywords, lambda name, _: closure.defaults.get(name, MISSING))
 
 

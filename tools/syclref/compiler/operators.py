@@ -11,7 +11,7 @@ from syclref.compiler import arithmetic, flow
 from syclref.compiler.arithmetic import Operator
 from syclref.compiler.attributes import get_attribute, method_of
 from syclref.compiler.captures import MISSING
-from syclref.compiler.comparisons import COMPARISONS, EQ, NE, Comparison, compare_numbers
+from syclref.compiler.comparisons import BY_METHOD, EQ, NE, Comparison, compare_numbers
 from syclref.compiler.constants import call_on_host, known
 from syclref.compiler.context import Context
 from syclref.compiler.conversions import FALSE, TRUE, cast, is_nonzero, negated
@@ -34,7 +34,6 @@ from syclref.ir.nodes import Op
 from syclref.ir.types import I64
 
 _UNARY_SYMBOLS = {"neg": "-", "pos": "+", "invert": "~"}
-_COMPARISONS = {comparison.method: comparison for comparison in COMPARISONS}
 
 
 def truth(ctx: Context, value: Value) -> Op:
@@ -49,6 +48,8 @@ def truth(ctx: Context, value: Value) -> Op:
             return truth(ctx, ctx.call(method))
     if type(value) is not Instance and python_type(value) is range:
         return truth(ctx, ctx.call(len, value))
+    if value is NotImplemented:
+        ctx.fail("NotImplemented is neither true nor false")
     return TRUE if (value.values if type(value) is Keywords else ctx.usable(value)) else FALSE
 
 
@@ -98,8 +99,8 @@ def _first_implemented(ctx: Context, attempts: Sequence[tuple[Value, str, Value]
         method = method_of(ctx, receiver, name)
         if method is MISSING:
             continue
-        if name in _COMPARISONS and is_generated(method.function):
-            result = _compare_fields(ctx, _COMPARISONS[name], receiver, other)
+        if name in BY_METHOD and is_generated(method.function):
+            result = _compare_fields(ctx, BY_METHOD[name], receiver, other)
         else:
             result = ctx.call(method, other)
         if result is not NotImplemented:

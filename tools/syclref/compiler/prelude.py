@@ -43,6 +43,17 @@ def float_divmod(dividend: Any, divisor: Any) -> tuple[Any, Any]:
     return whole + 1 if quotient - whole > 0.5 else whole, remainder
 
 
+def add_with_error(total: float, addend: float, error: float) -> tuple[float, float]:
+    """Knuth's two-sum, which finds exactly what the rounding has lost."""
+    rounded = total + addend
+    taken = rounded - total
+    return rounded, error + ((total - (rounded - taken)) + (addend - taken))
+
+
+def compensated(total: float, error: float) -> float:
+    return total + error if (error != 0) & (error - error == 0) else total
+
+
 def absolute(value: Any) -> Any:
     if isinstance(value, (np.unsignedinteger, np.bool_)):
         return value

@@ -201,11 +201,13 @@ def _in_scope_of(ctx: Context, generator: Generator, compile_part: Callable[[], 
 
 
 def _generated_items(ctx: Context, generator: Generator) -> tuple[Value, ...]:
-    expression, items = generator.expression, []
+    expression = generator.expression
+    items: list[Value] = []
 
     def generate(depth: int) -> None:
         if depth == len(expression.generators):
-            items.append(ctx.evaluate(expression.elt))
+            item = expression.elt
+            items.extend(items_of(ctx, ctx.argument(item.value)) if type(item) is ast.Starred else [ctx.evaluate(item)])
             return
         clause = expression.generators[depth]
         for item in items_of(ctx, ctx.argument(clause.iter)):
@@ -229,7 +231,9 @@ def _for_each_generated(
             flow.branch(ctx, truth(ctx, ctx.evaluate(test)), flow.nothing, lambda: ctx.jump(step))
         if depth + 1 < len(generator.expression.generators):
             _for_each_generated(ctx, generator, depth + 1, visit, assigned)
+        elif type(element := generator.expression.elt) is ast.Starred:
+            for_each(ctx, ctx.argument(element.value), visit, element, assigned)
         else:
-            visit(ctx.evaluate(generator.expression.elt), step)
+            visit(ctx.evaluate(element), step)
 
     for_each(ctx, ctx.argument(clause.iter), filtered, clause, assigned)

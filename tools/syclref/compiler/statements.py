@@ -17,7 +17,7 @@ from syclref.compiler.operators import binary
 from syclref.compiler.sequences import for_each, get_item, items_of, set_item
 from syclref.compiler.source import assigned_names
 from syclref.compiler.text import joined, literal_text, text_of
-from syclref.compiler.values import Value, Variable
+from syclref.compiler.values import Unusable, Value, Variable
 from syclref.errors import Fault
 from syclref.ir.nodes import Block, Loop
 from syclref.sites import is_own_file
@@ -79,6 +79,10 @@ def _define(ctx: Context, node: ast.FunctionDef) -> None:
     for decorator in reversed(decorators):
         function = ctx.call(decorator, function)
     assign_name(ctx, ctx.scope, node.name, function)
+
+
+def _type_alias(ctx: Context, node: ast.TypeAlias) -> None:
+    assign(ctx, node.name, Unusable(f"in a kernel, the type alias '{node.name.id}' serves only in annotations"))
 
 
 def _nonlocal(ctx: Context, node: ast.Nonlocal) -> None:
@@ -193,5 +197,6 @@ HANDLERS: dict[type, Callable[[Context, Any], Value]] = {
     ast.Pass: lambda ctx, _: None,
     ast.Raise: _raise,
     ast.Return: _return,
+    ast.TypeAlias: _type_alias,
     ast.While: _while,
 }

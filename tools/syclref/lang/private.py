@@ -91,7 +91,15 @@ def empty_like(prototype: Any, dtype: Any = None) -> Any:
 
 
 def zeros_like(a: Any, dtype: Any = None) -> Any:
-    return zeros(a.shape, a.dtype if dtype is None else dtype)
+    return full_like(a, 0, dtype)
+
+
+def ones_like(a: Any, dtype: Any = None) -> Any:
+    return full_like(a, 1, dtype)
+
+
+def full_like(a: Any, fill_value: Any, dtype: Any = None) -> Any:
+    return full(a.shape, fill_value, a.dtype if dtype is None else dtype)
 
 
 def arange(*bounds: int, dtype: Any = int) -> Any:
@@ -139,5 +147,5 @@ def array(values: Any, dtype: Any = None) -> Any:
 
 
 # What each of NumPy's functions means in a kernel.
-_MAKERS = empty, full, zeros, ones, empty_like, zeros_like, arange, array
+_MAKERS = empty, full, zeros, ones, empty_like, zeros_like, ones_like, full_like, arange, array
 CONSTRUCTORS = {getattr(np, function.__name__): function for function in _MAKERS}
