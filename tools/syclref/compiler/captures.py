@@ -6,6 +6,7 @@ Nothing is read until the kernel uses it, so an unused capture costs nothing.
 from __future__ import annotations
 
 import builtins
+import types
 from collections.abc import Callable, Hashable
 from dataclasses import is_dataclass
 from enum import Enum
@@ -19,6 +20,7 @@ import numpy as np
 
 from syclref.compiler.guards import Expression, Guard, Guards, variable
 from syclref.compiler.values import (
+    MARKERS,
     NUMBER_TYPES,
     Bound,
     Instance,
@@ -37,11 +39,13 @@ from syclref.sites import is_own_file
 MISSING: Any = object()
 
 # Objects whose attributes and methods a kernel may use, because they never change.
-INERT = (type(None), str, bytes, Enum, np.dtype, np.iinfo, np.finfo, range, slice, frozenset, GenericAlias, UnionType)
+_PLAIN = (type(None), str, bytes, Enum, range, slice, frozenset)
+INERT = (*_PLAIN, np.dtype, np.iinfo, np.finfo, GenericAlias, UnionType, *MARKERS)
 _CODE = (type, ModuleType, BuiltinFunctionType, np.ufunc, property, cached_property, staticmethod, classmethod)
 _STABLE_PACKAGES = frozenset({"syclref", "numpy", "math", "builtins", "operator", "dataclasses"})
 # A longer tuple of numbers is a table, and would not fit among a kernel's parameters.
 _LONGEST_PASSED_TUPLE = 16
+_LAZY_IMPORT = getattr(types, "LazyImportType", None)  # since Python 3.15
 _ITSELF = Expression("{it}")
 _FITS_INT64 = Expression("-(2**63) <= {it} < 2**63")
 
@@ -89,6 +93,8 @@ class Captures:
             builtin = getattr(builtins, name, MISSING)
             if is_own_file(code.co_filename):
                 return self.trusted(function.__globals__.get(name, builtin))
+            if type(function.__globals__.get(name)) is _LAZY_IMPORT:
+                eval(name, function.__globals__)  # Only loading the name replaces it with what it imports.
             fetch = Expression("{it}.__globals__.get({0}, {1})", (name, builtin))
         return self._part_of(function, name, fetch, name)
 
@@ -200,7 +206,8 @@ class Captures:
             slot = guard(Expression("{it}.space is {0} and ({it}.dtype is {1} or {it}.dtype == {1})", (space, dtype)))
             return MemoryChoice((Memory(name, space, dtype, slot),))
         if isinstance(host, np.void) and host.dtype.names:
-            return self._adopt(guard(None), import_module("syclref.lang.layout").from_numpy, name)
+            as_record = Expression("{0}({it})", (import_module("syclref.lang.layout").from_numpy,))
+            return self._adopt(guard(None), as_record, name)
         if isinstance(host, tuple):
             length = len(host)
             slot = guard(Expression("len({it}) == {0}", (length,)))
