@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ctypes
 import struct
-from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from cuda.bindings import driver
@@ -21,7 +20,6 @@ if TYPE_CHECKING:
 
 __tracebackhide__ = True
 
-_ADDRESS = attrgetter("address")
 _LOG_BYTES = 1024
 _RANGE_BLOCK = 256  # the work-items in a block of a launch that names no work-group size
 
@@ -86,25 +84,22 @@ class CudaExecutable(OffloadExecutable):
     def launcher(self, pieces: list[Geometry], local_bytes: int) -> Launcher:
         """The driver takes the address of each word, and has copied them all when the launch returns."""
         count = len(self.signature.global_memory) + len(self.signature.scalars) + len(self._settings)
-        pack, packed = struct.Struct(f"{count}q").pack_into, (ctypes.c_int64 * count)()
+        pack, packed = struct.Struct(f"{count}q").pack_into, (ctypes.c_int64 * (2 * count))()
         first = ctypes.addressof(packed)
-        addresses = (ctypes.c_void_p * count)(*range(first, first + 8 * count, 8))
+        packed[count:] = range(first, first + 8 * count, 8)  # The addresses follow the words.
         device, function = self.device, self._function
+        common = (local_bytes, device.stream, count and first + 8 * count, 0)
         launches = [
-            (
-                piece.words(self._settings),
-                (function, *_xyz(piece.grid), *_xyz(piece.local_range), local_bytes, device.stream),
-            )
+            (piece.words(self._settings), (function, *_xyz(piece.grid), *_xyz(piece.local_range), *common))
             for piece in pieces
         ]
 
         def launch(memories: list[Any], words: list[int]) -> None:
-            parameters = count and ctypes.addressof(addresses)
-            for settings, configuration in launches:
-                pack(packed, 0, *map(_ADDRESS, memories), *words, *settings)
+            for settings, arguments in launches:
+                pack(packed, 0, *[memory.address for memory in memories], *words, *settings)
                 # The context is nearly always current already, and a launch that fails has no effect.
-                if driver.cuLaunchKernel(*configuration, parameters, 0)[0]:
-                    device.call(driver.cuLaunchKernel, *configuration, parameters, 0)
+                if driver.cuLaunchKernel(*arguments)[0]:
+                    device.call(driver.cuLaunchKernel, *arguments)
 
         return launch
 

@@ -75,7 +75,7 @@ class OffloadExecutable(Executable):
 
     def run(self, invocation: Invocation) -> None:
         captured = (*invocation.captured, self._device.log()) if self._logs else invocation.captured
-        memories = list(map(captured.__getitem__, self._global_slots))
+        memories = [captured[slot] for slot in self._global_slots]
         words = [read(captured) for read in self._readers]
         for index in self._small_words:
             if not 0 <= words[index] < SMALL:
