@@ -3,17 +3,23 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from syclspec.diff.changes import Change, compare, pair_up
 from syclspec.diff.revision import Revision
 from syclspec.diff.touched import Tests
 from syclspec.errors import UsageError
 from syclspec.lint.project import Project
+from syclspec.lint.workers import map_on_cores
 from syclspec.model import Document, Extension, Status
 from syclspec.readers.header import folder_status
 from syclspec.settings import find_root
+
+# For fewer, a process costs more to start than it saves.
+_SPECS_PER_PROCESS = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,27 +58,42 @@ def diff(revision: str, paths: Sequence[Path] = (), root: Path | None = None) ->
         old = Project(Path(folder).resolve(), ())
         base.export(old.root)
         affected = _affected(old, changed) | _affected(new, changed)
-        olds, news = (
-            [each.document(path) for path in each.paths if _within(each, path) in affected] for each in (old, new)
-        )
-        places = {
-            each.path: _within(project, each.path) for project, some in ((old, olds), (new, news)) for each in some
-        }
-        # A spec is the same one when it moves to another folder or format, or is renamed in place.
-        pairs = pair_up(
-            olds,
-            news,
-            lambda each: (each.name, places[each.path]),
-            lambda each: each.name,
-            lambda each: places[each.path],
-        )
-        wanted = _wanted(paths, root, places.values())
-        diffs = [
-            _compare(old, new, before, after, places)
-            for before, after in pairs
-            if any(places[each.path] in wanted for each in (before, after) if each)
-        ]
+        olds, news = ({_within(each, path) for path in each.paths} & affected for each in (old, new))
+        wanted = _wanted(paths, root, olds | news)
+        stayed = sorted(olds & news & wanted)
+        found = map_on_cores(partial(_compare_in_place, old, new), stayed, len(stayed) // _SPECS_PER_PROCESS)
+        diffs = [each for _, each in found]
+        settled = {place for place, (is_same_spec, _) in zip(stayed, found, strict=True) if is_same_spec}
+        for before, after in _pairs(_read(old, olds - settled), _read(new, news - settled)):
+            if any(each.place in wanted for each in (before, after) if each):
+                diffs.append(_compare(old, new, before and before.document, after and after.document))
     return sorted((each for each in diffs if each), key=lambda each: each.path)
+
+
+class _Version(NamedTuple):
+    place: Path
+    document: Document
+
+
+def _read(project: Project, places: set[Path]) -> list[_Version]:
+    return [_Version(place, project.document(project.root / place)) for place in sorted(places)]
+
+
+def _pairs(olds: list[_Version], news: list[_Version]) -> list[tuple[_Version | None, _Version | None]]:
+    """A spec is the same one when it moves to another folder or format, or is renamed in place."""
+    return pair_up(
+        olds,
+        news,
+        lambda each: (each.document.name, each.place),
+        lambda each: each.document.name,
+        lambda each: each.place,
+    )
+
+
+def _compare_in_place(old: Project, new: Project, place: Path) -> tuple[bool, SpecDiff | None]:
+    """Whether the file holds the spec that it did, as most do, and if so what has changed."""
+    before, after = (each.document(each.root / place) for each in (old, new))
+    return (True, _compare(old, new, before, after)) if before.name == after.name else (False, None)
 
 
 def _within(project: Project, path: Path) -> Path:
@@ -103,9 +124,7 @@ def _affected(project: Project, changed: set[Path]) -> set[Path]:
     }
 
 
-def _compare(
-    old: Project, new: Project, before: Document | None, after: Document | None, places: dict[Path, Path]
-) -> SpecDiff | None:
+def _compare(old: Project, new: Project, before: Document | None, after: Document | None) -> SpecDiff | None:
     for problem in after.problems if after else ():
         if problem.rule == "unreadable-file":  # Comparing would say that all of it is removed.
             raise UsageError(f"{problem.position}: {problem.message}")
@@ -117,7 +136,7 @@ def _compare(
     has_header = any(each.extension for each in (before, after) if each)
     if not changes and (headers[0] == headers[1] or not has_header):
         return None
-    return SpecDiff(document.name, places[document.path], *headers, tuple(changes))
+    return SpecDiff(document.name, _within(new if after else old, document.path), *headers, tuple(changes))
 
 
 def _header(document: Document | None, root: Path) -> Header | None:

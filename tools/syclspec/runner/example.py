@@ -68,12 +68,13 @@ class PythonExample(CaseItem):
         return excinfo.traceback.cut(path=Path(self._filename)).filter(excinfo)
 
     def _compile(self) -> CodeType:
+        in_place = "\n" * self._first + self._source
         try:
             tree = ast.increment_lineno(ast.parse(self._source, self._filename), self._first)
         except SyntaxError:
             # Again at the true lines, which the error's text may cite too.
-            tree = ast.parse("\n" * self._first + self._source, self._filename)
-        rewrite_asserts(tree, "".join(linecache.getlines(self._filename)).encode(), self._filename, self.config)
+            tree = ast.parse(in_place, self._filename)
+        rewrite_asserts(tree, in_place.encode(), self._filename, self.config)
         return compile(tree, self._filename, "exec", dont_inherit=True, optimize=0)
 
     def _run(self, code: CodeType) -> None:
