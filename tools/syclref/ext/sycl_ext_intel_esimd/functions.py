@@ -6,8 +6,9 @@ import functools
 from typing import Any
 
 import syclref as sycl
+from syclref.ext.sycl_ext_intel_esimd.operands import element_type_of, promoted
 from syclref.ext.sycl_ext_intel_esimd.restrictions import extension, require_esimd_kernel
-from syclref.ext.sycl_ext_intel_esimd.vectors import element_type_of, promoted, simd
+from syclref.ext.sycl_ext_intel_esimd.vectors import simd
 from syclref.extension.vectors import Elements, operation_of
 
 __tracebackhide__ = True

@@ -8,8 +8,9 @@ import numpy as np
 
 import syclref as sycl
 from syclref.ext.sycl_ext_intel_esimd.addressing import blocks, offset_and_rest, without_alignment
+from syclref.ext.sycl_ext_intel_esimd.operands import lanes_of
 from syclref.ext.sycl_ext_intel_esimd.restrictions import extension
-from syclref.ext.sycl_ext_intel_esimd.vectors import lanes_of, simd
+from syclref.ext.sycl_ext_intel_esimd.vectors import simd
 from syclref.extension import constant
 from syclref.extension.primitives import lies_in
 from syclref.extension.vectors import Elements, instantiate
