@@ -184,3 +184,19 @@ def test_copy_and_fill_on_many_short_rows(q, dtype, shape, part, offset):
     expected[inner] = expected.flat[5]
     expected[inner].flat[:3] = np.zeros(3, dtype)
     assert contents(first) == expected.tolist()
+
+
+def test_an_accessor_has_reverse_and_const_iterators(q):
+    source, target = sycl.buffer(np.arange(8, dtype=np.int32)), sycl.buffer(np.int32, 4)
+
+    def command_group(h):
+        part, out = sycl.accessor(source, h, 4, 2, sycl.read_only), sycl.accessor(target, h, sycl.write_only)
+
+        def kernel(i):
+            out[i] = 100 * (part.crend() - part.crbegin()) + 10 * part.cbegin()[i] + part.rbegin()[i]
+
+        h.parallel_for(4, kernel)
+
+    q.submit(command_group)
+    with sycl.host_accessor(target) as out:
+        assert [out.rbegin()[k] for k in range(out.cend() - out.cbegin())] == [452, 443, 434, 425]

@@ -208,3 +208,29 @@ def test_joint_scans_work_in_place(q, count):
     assert np.array_equal(inclusive, [*sums, *rest])
     assert np.array_equal(exclusive, [*(sums - values[:count] + 10), *rest])
     assert (np.asarray(lengths) == count).all()
+
+
+@either_group
+def test_a_pointer_is_broadcast_with_its_array(q, kind):
+    small, large = shared(q, np.arange(40, dtype=np.int32)), shared(q, np.arange(100, 300, dtype=np.int32))
+
+    def body(group, value):
+        own = small + value if value % 2 else large[100:] + value
+        first, last = (sycl.group_broadcast(group, (own, value), k) for k in (0, group.get_local_linear_range() - 1))
+        return first[0][1] - first[1], last[0][1] - last[1], sycl.group_broadcast(group, small)[39]
+
+    for values, results in per_group(q, kind, np.arange(32, dtype=np.int32), body, 3):
+        expected = [1 if value % 2 else 201 for value in (values[0], values[-1])]
+        assert results.T.tolist() == [[*expected, 39]] * len(values)
+
+
+def test_a_pointer_to_local_memory_is_shuffled(q):
+    def body(group, value):
+        work_group = sycl.khr.this_group(1)
+        tile = sycl.ext.oneapi.group_local_memory_for_overwrite(np.int32, 32, work_group)
+        tile[value] = 3 * value
+        sycl.group_barrier(work_group)
+        return sycl.select_from_group(group, tile + value, group.get_local_linear_range() - 1)[0]
+
+    for values, results in per_group(q, "sub_group", np.arange(32, dtype=np.int32), body, 1):
+        assert results.tolist() == [[3 * values[-1]] * len(values)]

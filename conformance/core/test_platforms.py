@@ -53,6 +53,13 @@ def test_selectors(q):
     assert code_of(sycl.device, sycl.aspect_selector([sycl.aspect.cpu], [sycl.aspect.cpu])) == sycl.errc.runtime
 
 
+def test_the_aspect_traits_cover_this_device(q):
+    for aspect in sycl.aspect:
+        assert sycl.all_devices_have_v(aspect) <= q.get_device().has(aspect) <= sycl.any_device_has_v(aspect)
+    assert sycl.all_devices_have(sycl.aspect.online_compiler)
+    assert not sycl.any_device_has(sycl.aspect.image)
+
+
 def test_limits_agree_with_each_other(q):
     ask, info = q.get_device().get_info, sycl.info.device
     sizes = ask(info.max_work_item_sizes[3])

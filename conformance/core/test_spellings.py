@@ -46,7 +46,8 @@ def test_in_a_kernel(evaluate, body, expected):
 @pytest.mark.parametrize(
     ("body", "message"),
     [
-        (lambda it, data: sycl.group_broadcast(it.get_group(), data + 1)[0], "pass an index"),
+        (lambda it, data: sycl.reduce_over_group(it.get_group(), data + 1, sycl.plus)[0], "no operand here"),
+        (lambda it, data: sycl.group_broadcast(it.get_group(), np.zeros(2, np.int32))[0], "private memory"),
         (lambda it, data: sycl.joint_reduce(it.get_group(), data, data + 4, 0, lambda a, b: a + b), "function objects"),
     ],
 )

@@ -74,3 +74,23 @@ def test_an_allocation_that_cannot_be_held(q):
     with pytest.raises(sycl.exception) as caught:
         sycl.malloc_device(np.float32, 2**50, q)
     assert caught.value.code == sycl.errc.memory_allocation
+
+
+def test_a_null_pointer_is_false_until_it_is_assigned(q):
+    data, out = sycl.malloc_shared(np.int32, 4, q), sycl.malloc_shared(np.int32, 8, q)
+    data[:] = 2, 3, 5, 7
+
+    def kernel(it):
+        me, found = it.get_global_id(0), sycl.global_ptr[np.int32]()
+        for k in range(4):
+            if data[k] == me:
+                found = data + k
+        if found:
+            sycl.atomic_ref(found).load()
+        from_the_first = sycl.group_broadcast(it.get_group(), found)
+        is_null = found == sycl.multi_ptr(np.int32, None)
+        out[me] = (found - data if found else -1) + 10 * is_null + 100 * bool(from_the_first)
+
+    q.parallel_for(sycl.nd_range(8, 2), kernel).wait()
+    assert out.tolist() == [9, 9, 100, 101, 9, 2, 9, 3]
+    assert not sycl.multi_ptr(np.int32, None)

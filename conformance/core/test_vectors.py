@@ -118,3 +118,21 @@ def test_an_array_of_vectors(q):
     q.parallel_for(4, kernel).wait()
     assert points.byte_size() == 4 * 16
     assert [list(point) for point in points] == [[14, -1, 14], [4, -1, 2], [14, -1, 14], [4, -1, 6]]
+
+
+def test_a_marray_has_iterators(q):
+    stored, out = sycl.malloc_shared(sycl.mint3, 3, q), sycl.malloc_shared(np.int32, 3, q)
+
+    def kernel(i):
+        values = sycl.mint3(1, 2, 3)
+        place, target = values.begin() + i[0], stored[i].begin()
+        while place != values.end():
+            place[0] *= 10
+            place += 1
+        for k in range(stored[i].end() - target):
+            target[k] = (values.end() - 1)[-k]
+        out[i] = sum(values) + (values.begin() < place)
+
+    q.parallel_for(3, kernel).wait()
+    assert np.asarray(stored).tolist() == [[30, 20, 10], [30, 20, 1], [30, 2, 1]]
+    assert out.tolist() == [61, 52, 34]

@@ -4,14 +4,19 @@ The imports in `__init__.pyi` are its public names. Type checkers read them ther
 name is first used, so that a program pays only for what it needs.
 """
 
-import re
+import ast
 from importlib import import_module
 from typing import Any
 
 __tracebackhide__ = True
 
 with open(f"{__file__}i", encoding="utf-8") as _stub:  # noqa: PTH123
-    _IMPORTS = re.findall(r"^from (\S+) import (\w+|\*)", _stub.read(), re.MULTILINE)
+    _IMPORTS = [
+        (node.module or "", alias.name)
+        for node in ast.parse(_stub.read()).body
+        if isinstance(node, ast.ImportFrom)
+        for alias in node.names
+    ]
 
 _HOMES = {name: module for module, name in _IMPORTS if name != "*"}
 _STARRED = [module for module, name in _IMPORTS if name == "*"]

@@ -1,4 +1,4 @@
-# The public names. __init__.py reads this file: one name, or `*` for a module's `__all__`, to an import.
+# The public names. __init__.py reads these imports, and carries each out when it is first needed.
 # ruff: noqa: F403
 
 from syclref import access as access
@@ -46,6 +46,10 @@ from syclref.api.modes import target as target
 from syclref.api.modes import write_only as write_only
 from syclref.api.modes import write_only_host_task as write_only_host_task
 from syclref.api.platforms import accelerator_selector_v as accelerator_selector_v
+from syclref.api.platforms import all_devices_have as all_devices_have
+from syclref.api.platforms import all_devices_have_v as all_devices_have_v
+from syclref.api.platforms import any_device_has as any_device_has
+from syclref.api.platforms import any_device_has_v as any_device_has_v
 from syclref.api.platforms import aspect_selector as aspect_selector
 from syclref.api.platforms import backend as backend
 from syclref.api.platforms import context as context
@@ -141,6 +145,7 @@ from syclref.lang.joint import joint_inclusive_scan as joint_inclusive_scan
 from syclref.lang.joint import joint_none_of as joint_none_of
 from syclref.lang.joint import joint_reduce as joint_reduce
 from syclref.lang.pointers import address_space_cast as address_space_cast
+from syclref.lang.pointers import decorated_generic_ptr as decorated_generic_ptr
 from syclref.lang.pointers import decorated_global_ptr as decorated_global_ptr
 from syclref.lang.pointers import decorated_local_ptr as decorated_local_ptr
 from syclref.lang.pointers import decorated_private_ptr as decorated_private_ptr
@@ -148,6 +153,7 @@ from syclref.lang.pointers import global_ptr as global_ptr
 from syclref.lang.pointers import local_ptr as local_ptr
 from syclref.lang.pointers import multi_ptr as multi_ptr
 from syclref.lang.pointers import private_ptr as private_ptr
+from syclref.lang.pointers import raw_generic_ptr as raw_generic_ptr
 from syclref.lang.pointers import raw_global_ptr as raw_global_ptr
 from syclref.lang.pointers import raw_local_ptr as raw_local_ptr
 from syclref.lang.pointers import raw_private_ptr as raw_private_ptr

@@ -27,12 +27,13 @@ ABSENT = {
     "backend interoperability": r"get_native|get_backend_info|interop_handle|backend_(traits|input_t|return_t)"
     r"|make_(platform|device|context|queue|event|buffer|kernel(_bundle)?)|set_args?|preferred_interop_user_sync",
     "device images": r"device_image",
-    "asynchronous work-group copies": r"device_event",
+    "asynchronous work-group copies": r"device_event|async_work_group_copy|wait_for",
     "the C++ library's machinery": r"(usm|buffer)_allocator|get_allocator|use_mutex|is_device_copyable(_v)?"
-    r"|is_property(_of)?(_v)?|sycl_category|make_error_code|dynamic_extent",
-    "the figures that not every driver gives": r"error_correction_support|printf_buffer_size",
-    "what SYCL 2020 deprecates": r"atomic|(default|cpu|gpu|accelerator)_selector|get_count|get_size|has_extension"
-    r"|host_unified_memory|max_constant_(args|buffer_size)|profile",
+    r"|is_property(_of)?(_v)?|sycl_category|make_error_code|dynamic_extent"
+    r"|memory_order_traits|remove_decoration(_t)?|max_size|swap",
+    "what SYCL 2020 deprecates": r"atomic(_(load|store|exchange|compare_exchange_strong|fetch_.*))?"
+    r"|make_ptr|constant_ptr|(default|cpu|gpu|accelerator)_selector|get_count|get_size|has_extension"
+    r"|host_unified_memory|max_constant_(args|buffer_size)|profile|printf_buffer_size",
 }
 
 

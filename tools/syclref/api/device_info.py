@@ -70,10 +70,12 @@ class local_mem_type(StrEnum):
 class _Figure(Descriptor):
     """A fact of the hardware, which a device may be unable to tell. It is 0 without the aspect that it `needs`."""
 
-    def __init__(self, kind: Callable[[Any], Any] = int, needs: str | None = None) -> None:
+    def __init__(self, kind: Callable[[Any], Any] = int, needs: str | None = None, if_emulated: Any = None) -> None:
         def answer(subject: platforms.device) -> Any:
             if needs is not None and not subject.has(needs):
                 return 0
+            if if_emulated is not None and subject.has("emulated"):
+                return if_emulated
             if (figure := subject._backend.figure(self.name)) is None:
                 raise exception(errc.feature_not_supported, f"neither the driver nor the system gives {self!r}")
             return kind(figure)
@@ -182,6 +184,7 @@ class device(metaclass=Scope):
     local_mem_size = _trait("local_mem_size")
     mem_base_addr_align = _always(BASE_ALIGNMENT)
     max_parameter_size = _always(1024)
+    error_correction_support = _Figure(bool, if_emulated=False)
     image_support = _always(False)
 
     half_fp_config = _fp_config("fp16")

@@ -68,6 +68,20 @@ def aspect_selector(*required: Any, deny_list: Any = ()) -> StandardSelector:
     return StandardSelector(required, deny_list)
 
 
+@public
+def any_device_has(aspect: str) -> bool:
+    """Of the devices that the program can see. C++ asks this of those that it is compiled for."""
+    return any(each.has(aspect) for each in device.get_devices())
+
+
+@public
+def all_devices_have(aspect: str) -> bool:
+    return all(each.has(aspect) for each in device.get_devices())
+
+
+any_device_has_v, all_devices_have_v = any_device_has, all_devices_have
+
+
 def _visible() -> list[Device]:
     """Naming a device hides the others, so that a result is always that device's."""
     if name := registry.requested_name():

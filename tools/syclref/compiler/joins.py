@@ -211,6 +211,8 @@ class Join:
         memories = tuple(dict.fromkeys(memory for choice in choices for memory in choice.memories))
         if any(memory.dtype != memories[0].dtype for memory in memories):
             return self._unusable(name, choices)
+        # Nothing can touch an empty array, such as a null pointer's, so any other may stand for it.
+        memories = tuple(memory for memory in memories if memory.shape != (0,)) or memories[:1]
         births = (self._ctx.private_memory.get(memory, 0) for memory in memories)
         if self._loop_serial is not None and max(births) > self._loop_serial:
             self.shape.append(Unusable)
@@ -220,7 +222,7 @@ class Join:
         return MemoryChoice(memories, self._merge(chosen, name))
 
     def _renumbered(self, edge: Edge, choice: MemoryChoice, memories: tuple[object, ...]) -> Value:
-        numbers = tuple(map(memories.index, choice.memories))
+        numbers = tuple(memories.index(each) if each in memories else 0 for each in choice.memories)
         if type(choice.chosen) is not Scalar:
             return numbers[choice.chosen]
         if numbers == tuple(range(len(numbers))):

@@ -57,9 +57,8 @@ __all__ = [
 # How to take back what each extension has added.
 _retractions: dict[str, list[Callable[[], object]]] = {}
 _CLASS_MACHINERY = frozenset(vars(type("Empty", (), {}))) | {
-    "__annotations__",
-    "__firstlineno__",
-    "__static_attributes__",
+    *("__annotations__", "__annotate__", "__annotate_func__", "__annotations_cache__"),
+    *("__firstlineno__", "__static_attributes__"),
 }
 
 

@@ -31,7 +31,7 @@ is_group_v = is_group
 
 def _arrive(g: Group, x: Any) -> Scalars:
     scope = scope_of(g)
-    return barrier(scope, scope, scalars_of(x))
+    return barrier(scope, scope, scalars_of(x, pointers_too=True))
 
 
 def _as_types_of(like: Scalars, values: Scalars) -> Scalars:

@@ -159,6 +159,18 @@ class Array:
     def end(self) -> Any:
         return self.begin() + prod(self.shape)
 
+    def rbegin(self) -> Any:
+        return library("iterators").iterator(self.begin(), prod(self.shape) - 1, -1)
+
+    def rend(self) -> Any:
+        return self.rbegin() + prod(self.shape)
+
+    def cbegin(self) -> Any:
+        """A method of its own, since a ranged accessor has another `begin`."""
+        return self.begin()
+
+    cend, crbegin, crend = end, rbegin, rend
+
     def __decay__(self, classes: tuple[type, ...]) -> Any:
         plain = Array(self.storage, self.shape, self.offset or 0, self.pitch if self.ndim > 1 else None, self.access)
         return plain if self.ndim > 1 or all(issubclass(each, Array) for each in classes) else plain + 0

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from syclref.errors import compile_error
-from syclref.intrinsics import compile_time
-from syclref.ir.types import DType, cells_of
+from syclref.intrinsics import compile_time, lies_in, memory_number, numbered_memory
+from syclref.ir.types import DType, address_space, cells_of
 from syclref.lang.arrays import Array, library
+from syclref.lang.iterators import RandomAccess
 from syclref.lang.operators import Proxy
 from syclref.lang.ranges import Coordinates
 
@@ -51,8 +52,6 @@ def from_numpy(value: Any) -> Any:
 
 @compile_time
 def _field_names(cls: Any) -> tuple[str, ...]:
-    if issubclass(cls, Array):
-        raise compile_error("work-items cannot pass a pointer or an array to each other: pass an index")
     if not dataclasses.is_dataclass(cls):
         raise compile_error(f"{cls.__name__} is not a type that work-items can pass to each other")
     return tuple(field.name for field in dataclasses.fields(cls))
@@ -70,15 +69,33 @@ def _parts(value: Any) -> tuple[Any, ...]:
     return value if isinstance(value, tuple) else tuple(getattr(value, name) for name in _field_names(type(value)))
 
 
-def scalars_of(value: Any) -> tuple[Any, ...]:
-    """Of a number, an aggregate, or a tuple or dataclass of those."""
+def _scalars_of_pointer(pointer: Any) -> tuple[Any, ...]:
+    """It takes its array's bounds with it."""
+    array = pointer.array
+    if lies_in(array.storage, address_space.private_space) and len(array) != 0:
+        raise compile_error("a pointer to private memory is of no use to another work-item")
+    return memory_number(array.storage), len(array), array.offset or 0, pointer.position
+
+
+def _rebuilt_pointer(like: Any, number: int, length: int, offset: int, position: int) -> Any:
+    array = Array(numbered_memory(like.array.storage, number), (length,), offset, None, like.array.access)
+    return array + position
+
+
+def scalars_of(value: Any, pointers_too: bool = False) -> tuple[Any, ...]:
+    """Of a number, an aggregate, or a tuple or dataclass of those. A pointer's can be moved, but not computed with."""
     if isinstance(value, NUMBERS):
         return (value,)
     if isinstance(value := from_numpy(value), Aggregate):
         return value.scalars()
     if _is_number(value):
         return (value.scalar(),)
-    return () if _is_fixed(value) else tuple(scalar for part in _parts(value) for scalar in scalars_of(part))
+    if isinstance(value, (Array, RandomAccess)):
+        if not pointers_too:
+            raise compile_error("a pointer or an array can be broadcast or shuffled, but is no operand here")
+        return _scalars_of_pointer(library("pointers").multi_ptr(value))
+    parts = () if _is_fixed(value) else _parts(value)
+    return tuple(scalar for part in parts for scalar in scalars_of(part, pointers_too))
 
 
 def rebuilt(like: Any, scalars: tuple[Any, ...]) -> Any:
@@ -87,11 +104,13 @@ def rebuilt(like: Any, scalars: tuple[Any, ...]) -> Any:
         return scalars[0]
     if isinstance(like := from_numpy(like), Aggregate):
         return like.with_scalars(scalars)
+    if isinstance(like, (Array, RandomAccess)):
+        return _rebuilt_pointer(library("pointers").multi_ptr(like), *scalars)
     if _is_fixed(like):
         return like
     parts: tuple[Any, ...] = ()
     for part in _parts(like):
-        count = len(scalars_of(part))
+        count = len(scalars_of(part, True))
         parts, scalars = (*parts, rebuilt(part, scalars[:count])), scalars[count:]
     if isinstance(like, tuple):
         return parts if type(like) is tuple else type(like)(*parts)

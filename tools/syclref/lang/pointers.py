@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from enum import Enum, auto
 from typing import Any
 
@@ -10,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from syclref.errors import Fault, compile_error
-from syclref.intrinsics import is_same_memory, lies_in, require
+from syclref.intrinsics import allocate, is_same_memory, lies_in, on_device, require
 from syclref.ir.types import DType, Storage, address_space
 from syclref.lang.arrays import Array
+from syclref.lang.iterators import RandomAccess, distance_of
 from syclref.lang.operators import Partial, as_number, value_class
 
 __tracebackhide__ = True
@@ -22,6 +22,9 @@ class decorated(Enum):
     no = auto()
     yes = auto()
     legacy = auto()
+
+
+_TEMPLATE_ARGUMENTS = (type, np.dtype, address_space, decorated)
 
 
 class _NumpyArray(Array):
@@ -38,14 +41,22 @@ class _NumpyArray(Array):
         self._elements[self.locate((key,))] = as_number(value)
 
 
+def _nothing(arguments: tuple[Any, ...]) -> Array:
+    """What a null pointer points into."""
+    types = tuple(np.dtype(each) for each in arguments if isinstance(each, (type, np.dtype)))
+    if len(types) == 0:
+        raise compile_error("a null pointer needs its element type, as in multi_ptr(np.int32, None)")
+    if not on_device():
+        return _NumpyArray(np.empty(0, types[0]))
+    return Array(allocate(address_space.private_space, types[0], (0,)), (0,), 0)
+
+
 @value_class
-class multi_ptr:
+class multi_ptr(RandomAccess):
     """Template arguments may lead: `multi_ptr(np.int32, address_space.global_space, array)`."""
 
     array: Array  # Of one dimension. It is empty if the pointer is null.
     position: int
-
-    __array_ufunc__ = None
 
     def __class_getitem__(cls, arguments: Any) -> Partial:
         return Partial(cls)[arguments]
@@ -58,6 +69,8 @@ class multi_ptr:
             self.array, self.position = source.flattened(), 0
         elif isinstance(source, np.ndarray):
             self.array, self.position = _NumpyArray(source), 0
+        elif source is None or isinstance(source, _TEMPLATE_ARGUMENTS):
+            self.array, self.position = _nothing(arguments), 0
         else:
             raise compile_error(
                 f"a pointer is made from an array, an accessor or a pointer, not {type(source).__name__}"
@@ -65,7 +78,7 @@ class multi_ptr:
         for claim in arguments[:-1]:
             if isinstance(claim, address_space):
                 message = f"this pointer is not to {claim.name}"
-                require(_lies_in(self, claim), Fault.precondition, message)
+                require(_lies_in(self, claim) or not self, Fault.precondition, message)
             elif not isinstance(claim, decorated) and np.dtype(claim) != self.dtype:
                 raise compile_error(f"a pointer to {self.dtype} does not convert to a pointer to {np.dtype(claim)}")
 
@@ -79,21 +92,19 @@ class multi_ptr:
 
     def __getitem__(self, index: Any) -> Any:
         """As in C++, a negative index reaches back toward the start of the array."""
-        return self.array[self.position + operator.index(as_number(index))]
+        return self.array[self.position + distance_of(index)]
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        self.array[self.position + operator.index(as_number(index))] = value
+        self.array[self.position + distance_of(index)] = value
 
     def __add__(self, count: Any) -> multi_ptr:
         moved = multi_ptr(self)
-        moved.position += operator.index(as_number(count))
+        moved.position += distance_of(count)
         return moved
-
-    __radd__ = __add__
 
     def __sub__(self, other: Any) -> Any:
         if not isinstance(other, (multi_ptr, Array)):
-            return self + -operator.index(as_number(other))
+            return self + -distance_of(other)
         theirs = multi_ptr(other)
         message = "pointers into two different allocations are subtracted or ordered"
         require(is_same_memory(self.array.storage, theirs.array.storage), Fault.precondition, message)
@@ -113,22 +124,9 @@ class multi_ptr:
         if not isinstance(other, (multi_ptr, Array)):
             return other is None and not self
         theirs = multi_ptr(other)
+        if not self or not theirs:
+            return not self and not theirs
         return is_same_memory(self.array.storage, theirs.array.storage) and self.flat_index() == theirs.flat_index()
-
-    def __lt__(self, other: Any) -> Any:
-        return self - other < 0
-
-    def __le__(self, other: Any) -> Any:
-        return self - other <= 0
-
-    def __gt__(self, other: Any) -> Any:
-        return self - other > 0
-
-    def __ge__(self, other: Any) -> Any:
-        return self - other >= 0
-
-    def __iter__(self) -> Any:
-        raise compile_error("a pointer has no end to iterate to")
 
     def get(self) -> multi_ptr:
         return self
@@ -152,6 +150,7 @@ def _lies_in(pointer: multi_ptr, space: address_space) -> bool:
 global_ptr = raw_global_ptr = decorated_global_ptr = Partial(multi_ptr, address_space.global_space)
 local_ptr = raw_local_ptr = decorated_local_ptr = Partial(multi_ptr, address_space.local_space)
 private_ptr = raw_private_ptr = decorated_private_ptr = Partial(multi_ptr, address_space.private_space)
+raw_generic_ptr = decorated_generic_ptr = Partial(multi_ptr, address_space.generic_space)
 
 
 def address_space_cast(space: address_space, *arguments: Any) -> multi_ptr:

@@ -14,6 +14,7 @@ from syclref.ir.types import DType
 from syclref.lang.arrays import library
 from syclref.lang.bits import bit_cast
 from syclref.lang.elements import Cells, Elements, View
+from syclref.lang.iterators import iterator
 from syclref.lang.operators import Proxy, value_class
 from syclref.lang.pointers import multi_ptr
 from syclref.lang.templates import Vector
@@ -181,5 +182,19 @@ class vec(_VecMembers, Vector):
         return swizzle(cls, cells, indices)
 
 
-class marray(Vector):
-    pass
+class _MarrayMembers(Elements):
+    def begin(self) -> iterator:
+        return iterator(self, 0)
+
+    def end(self) -> iterator:
+        return iterator(self, len(self))
+
+
+class _StoredMarray(_MarrayMembers, View):
+    """An element of an array, or a field of a structure."""
+
+
+class marray(_MarrayMembers, Vector):
+    @classmethod
+    def view(cls, cells: Cells, indices: tuple[int, ...]) -> Any:
+        return _StoredMarray(cls, cells, indices)

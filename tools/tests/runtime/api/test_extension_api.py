@@ -1,5 +1,6 @@
 """What a prototype can add, and that it can be declared again."""
 
+import inspect
 import runpy
 from dataclasses import dataclass
 
@@ -66,6 +67,15 @@ def test_descriptors_aspects_and_properties(q, extension):
     assert not q.get_device().has(sycl.aspect.ext_acme_turbo)
     assert "ext_acme_turbo" in harness.known_aspects() - harness.describe("reference").aspects
     assert sycl.queue(sycl.ext.acme.property.queue.urgent()).has_property(urgent)
+
+
+def test_a_class_of_members_brings_no_annotations(extension):
+    @extension.member(sycl.queue)
+    class Members:
+        ext_acme_lanes: int = 4
+
+    assert sycl.queue().ext_acme_lanes == 4
+    assert "ext_acme_lanes" not in inspect.get_annotations(sycl.queue)
 
 
 def test_a_queue_member_can_tell_whether_commands_wait(q, extension):

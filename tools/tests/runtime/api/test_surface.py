@@ -45,6 +45,23 @@ def test_an_absent_part_says_so(q, use, feature):
     assert isinstance(caught.value, AttributeError)
 
 
+def test_a_kernel_is_told_of_an_absent_part_too(q):
+    out = sycl.malloc_shared(np.int32, 1, q)
+
+    def probe():
+        out[0] = hasattr(sycl, "stream") + 2 * hasattr(sycl, "vec")
+
+    q.single_task(probe).wait()
+    assert out[0] == 2
+    with pytest.raises(sycl.compile_error, match=r"sycl\.stream, which belongs to streams"):
+        q.single_task(lambda: sycl.stream)
+
+
+@pytest.mark.parametrize("name", ["reference", "python"])
+def test_an_emulated_device_corrects_no_errors(name):
+    assert sycl.device(name).get_info(sycl.info.device.error_correction_support) is False
+
+
 def annotated(it: sycl.nd_item[2]):
     pass
 
