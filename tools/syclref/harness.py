@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,8 +13,11 @@ from typing import NamedTuple
 from syclref.api import catalog, platforms, scheduler
 from syclref.api.aspects import aspect
 from syclref.api.tracebacks import public
+from syclref.compiler.source import definition_of
 from syclref.devices import registry
+from syclref.devices.registry import kinds
 from syclref.errors import DeviceUnavailable
+from syclref.lang import arrays, entry, items, operators, ranges
 
 __tracebackhide__ = True
 __all__ = [
@@ -24,6 +28,7 @@ __all__ = [
     "describe",
     "expand",
     "is_declared",
+    "kinds",
     "known_aspects",
     "known_extensions",
     "poisoned",
@@ -50,7 +55,7 @@ class DeviceDescription(NamedTuple):
 def survey() -> list[Availability]:
     """Opens every device that it can."""
     found = []
-    for kind in registry.kinds():
+    for kind in kinds():
         try:
             found += [_availability(name) for name in registry.names_of(kind)]
         except DeviceUnavailable as error:
@@ -106,6 +111,14 @@ def preload(name: str) -> None:
     for module in ("api.usm", "api.local_accessors", "api.accessors", "api.building", "extension"):
         import_module(f"syclref.{module}")
     dir(import_module("syclref"))
+    _parse_library()
+
+
+@cache
+def _parse_library() -> None:
+    """Nearly every kernel inlines code from these modules, and each process that is forked would parse them again."""
+    for function in (entry.over_range, items.item.get_id, ranges.linear, arrays.Array.locate, operators.as_number):
+        definition_of(function)
 
 
 _settle = public(scheduler.settle)

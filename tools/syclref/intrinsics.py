@@ -159,7 +159,8 @@ def numbered_memory(like: Storage, number: int) -> Storage:
 def call_site() -> str:
     """A key for the place in the source from which the present function was called, however that was reached."""
     frame = sys._getframe(2)
-    if frame.f_code.co_filename == "<string>" and frame.f_back is not None:  # A dataclass's generated __init__.
+    is_generated = frame.f_code.co_filename == "<string>" and frame.f_code.co_name == "__init__"  # by dataclass
+    if is_generated and frame.f_back is not None:
         frame = frame.f_back
     return f"{frame.f_code.co_filename}:{source_span(frame.f_code, frame.f_lasti)}"
 

@@ -20,7 +20,7 @@ from syclref.api.faults import exception_list
 from syclref.api.platforms import StandardSelector, device
 from syclref.api.signatures import free_parameters, function_of
 from syclref.api.tracebacks import ill_formed
-from syclref.compiler.source import NoSource, definition_of_code
+from syclref.compiler.source import NoSource, definition_of
 from syclref.errors import compile_error
 
 __tracebackhide__ = True
@@ -65,7 +65,7 @@ def _returns_a_number(function: FunctionType, callers: tuple[FunctionType, ...])
     if annotation_of(function, "return") is int:
         return True
     try:
-        definition = definition_of_code(function.__code__, function.__globals__)
+        definition = definition_of(function)
     except NoSource:
         return None
     results = [definition.body] if isinstance(definition, ast.Lambda) else _returned(definition)

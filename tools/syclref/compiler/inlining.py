@@ -11,7 +11,7 @@ from syclref.compiler import flow
 from syclref.compiler.captures import MISSING
 from syclref.compiler.context import Call, Context
 from syclref.compiler.names import variable_in
-from syclref.compiler.source import Definition, NoSource, definition_of_code
+from syclref.compiler.source import Definition, NoSource, definition_of
 from syclref.compiler.values import Closure, Keywords, Scope, Value, number_type
 from syclref.ir.nodes import Block
 from syclref.sites import Site, is_own_file
@@ -21,7 +21,7 @@ MOST_NESTED_CALLS = 64
 
 def inline_function(ctx: Context, function: FunctionType, args: Sequence[Value], keywords: dict[str, Value]) -> Value:
     try:
-        definition = definition_of_code(function.__code__, function.__globals__)
+        definition = definition_of(function)
     except NoSource as error:
         ctx.fail(f"cannot compile {function.__name__}: {error}")
     if function not in ctx.outer_names:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import inspect
 import linecache
 from collections.abc import Iterator
 from functools import lru_cache
@@ -21,16 +22,26 @@ class NoSource(Exception):
 
 
 def is_generated(function: object) -> bool:
-    """Whether the dataclass decorator wrote this method."""
-    return isinstance(function, FunctionType) and function.__code__.co_filename == "<string>"
+    """Whether the dataclass decorator wrote this method. `python -c` gives its own text the same name."""
+    return (
+        isinstance(function, FunctionType) and function.__code__.co_filename == "<string>" and not _lines_of(function)
+    )
 
 
-def definition_of_code(code: CodeType, module_globals: dict[str, Any]) -> Definition:
+def _lines_of(function: FunctionType) -> list[str]:
+    file = function.__code__.co_filename
+    linecache.checkcache(file)
+    try:  # Only inspect knows where the interactive interpreter keeps what it was given.
+        return linecache.getlines(file, function.__globals__) or inspect.findsource(function)[0]
+    except OSError:
+        return []
+
+
+def definition_of(function: FunctionType) -> Definition:
+    code = function.__code__
     if known := _own_definitions.get(id(code)):
         return known
-    linecache.checkcache(code.co_filename)
-    lines = linecache.getlines(code.co_filename, module_globals)
-    if not lines:
+    if not (lines := _lines_of(function)):
         raise NoSource(f"{code.co_filename} has no source text to compile; put the code in a file")
     definition = _find(_parse("".join(lines)), code)
     if definition is None:

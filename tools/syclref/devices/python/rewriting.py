@@ -12,7 +12,7 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from syclref.compiler.attributes import enclosing_class
-from syclref.compiler.source import Definition, NoSource, definition_of_code
+from syclref.compiler.source import Definition, NoSource, definition_of
 from syclref.devices.python import hooks
 from syclref.intrinsics import COMPILE_TIME
 from syclref.sites import is_own_file
@@ -41,7 +41,7 @@ def hooked_code(function: FunctionType) -> CodeType:
     if is_own_file(code.co_filename) or function in COMPILE_TIME:
         return code
     try:
-        return _rewritten(code, code.co_filename, definition_of_code(code, function.__globals__))
+        return _rewritten(code, code.co_filename, definition_of(function))
     except NoSource:  # Then no kernel calls it.
         return code
 

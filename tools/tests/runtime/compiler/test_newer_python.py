@@ -1,6 +1,7 @@
 """What recent Pythons have added means in a kernel what it means on the host. Not every Python can parse each case."""
 
 import runpy
+import subprocess
 import sys
 from textwrap import dedent
 
@@ -139,3 +140,27 @@ def test_values_are_printed_as_the_host_prints_them(device, capsys):
     for n in range(ITEMS):
         show(n)
     assert sorted(printed.splitlines()) == sorted(capsys.readouterr().out.splitlines())
+
+
+TYPED = """\
+import dataclasses, numpy as np, syclref as sycl
+@dataclasses.dataclass
+class Near:
+    x: int
+    def __eq__(self, other): return abs(self.x - other.x) < 2
+
+def kernel(i): out[i] = Near(i[0]) == Near(0)
+
+for q in sycl.queue("reference"), sycl.queue("python"):
+    out = sycl.malloc_shared(np.int32, 3, q)
+    q.parallel_for(3, kernel).wait()
+    print(out.tolist())
+
+"""
+
+
+@pytest.mark.skipif(sys.version_info < (3, 14), reason="an older interpreter keeps no source")
+@pytest.mark.parametrize("options", [["-c", TYPED], ["-i"]], ids=["command", "interactive"])
+def test_a_kernel_may_be_typed_into_the_interpreter(options):
+    done = subprocess.run([sys.executable, *options], input=TYPED, capture_output=True, text=True, check=True)
+    assert done.stdout.splitlines() == ["[1, 1, 0]"] * 2
