@@ -60,11 +60,6 @@ def _interpret(root: tuple[Any, ...], launch: Launch, site: Site) -> Context:
             return ctx
 
 
-# CPython maps memory for frames in small chunks, and unmaps one each time that the stack leaves it. The interpretation
-# rises and falls across their edges. Under one large frame, it has the rest of a large chunk to itself.
-_interpret.__code__ = _interpret.__code__.replace(co_stacksize=2**15)
-
-
 def _finish(kernel: Kernel, ctx: Context) -> Kernel:
     remove_dead_code(kernel, ctx.checks_of)
     if "fp64" in kernel.aspects:
