@@ -36,6 +36,9 @@ class CheckingEmitter(StepEmitter):
         super().__init__(plan, variant)
         self.accesses = [op for op in self.operations if op.opcode in ACCESSES]
         self._unstamped = overwritten_loads(variant.kernel.body)
+        # Which witnesses stay depends on them all, so a report would change if tuning left some of them out.
+        raced = {plan.array_of[op.detail.memory] for op in self.accesses if self.may_race(op)}
+        self.witnessed = {array for array in raced if plan.watches[array].has_witnesses}
         self._stamped = {
             (plan.array_of[op.detail.memory], kind)
             for op in self.accesses
@@ -169,10 +172,32 @@ class CheckingEmitter(StepEmitter):
     def check(self, op: Op, kind: Kind) -> None:
         memory, cell = op.detail.memory, self.cell(op)
         me = self.touch(op, kind, cell)
-        if not self.may_race(op):
-            return
-        if self.variant.tuned and memory.space is GLOBAL and op not in self._unstamped:
+        if self.variant.tuned and memory.space is GLOBAL and self.may_race(op) and op not in self._unstamped:
             self._prefetch(op)
+        if self.plan.array_of.get(memory) in self.witnessed:
+            self._check_witnesses(memory, kind, cell, me)
+        elif self.may_race(op):
+            self._check_shadows(op, kind, cell, me)
+
+    def _check_witnesses(self, memory: Memory, kind: Kind, cell: str, me: str) -> None:
+        from syclref.devices.reference.witnesses.coverage import traits
+
+        plan, widths = self.plan, self.plan.watches[self.plan.array_of[memory]].widths
+        tables = [self.word(context.offset_of(name), "ptr") for name in ("place_traits", "sub_group_barriers")]
+        parts = [self.shadow_of_cell(memory, number, cell, width) for number, width in enumerate(widths)]
+        group_start = self.word(context.offset_of("group_start")) if plan.in_groups else self.now()
+        numbers = plan.item_bits, -plan.sub_group_size * plan.sub_groups_matter, group_start, me
+        operands = [*(f"ptr {pointer}" for pointer in ("%c", *tables, *parts)), *(f"i64 {n}" for n in numbers)]
+        is_done = self.call("i64", "visit_quickly", [*operands, f"i64 {traits(kind)}"])
+        with self.when(self.let(f"icmp eq i64 {is_done}, 0")):
+            self.race_unless_zero(self.call("i64", "visit", operands), me, cell)
+
+    def race_unless_zero(self, rival: str, me: str, cell: str) -> None:
+        with self.when(self.let(f"icmp ne i64 {rival}, 0")):
+            self.record_fault(context.RACE, me, rival, cell)
+
+    def _check_shadows(self, op: Op, kind: Kind, cell: str, me: str) -> None:
+        memory = op.detail.memory
         for other, number in self.shadows_in_use(memory):
             if kind.conflicts_with(other):
                 self.compare(memory, number, other, cell, me, min(kind.scope, other.scope))
@@ -190,9 +215,10 @@ class CheckingEmitter(StepEmitter):
         ahead = self.let(f"getelementptr i8, {self.address(index).pointer}, i64 {READABLE_MARGIN - 8}")
         later = convert(self, self.let(f"load {TYPES[index.type]}, ptr {ahead}, align 1"), index.type, I64)
         cells = len(cells_of(memory.dtype))
-        shadows = [
-            (self.pointer(memory, SHADOWS_FROM + number), 8 * cells) for _, number in self.shadows_in_use(memory)
-        ]
+        numbers = (
+            [0, 1] if self.plan.array_of[memory] in self.witnessed else [n for _, n in self.shadows_in_use(memory)]
+        )
+        shadows = [(self.pointer(memory, SHADOWS_FROM + number), 8 * cells) for number in numbers]
         for start, size in (self.bases[memory], memory.dtype.itemsize), (self.states[memory], cells), *shadows:
             place = self.let(f"getelementptr [{size} x i8], ptr {start}, i64 {later}")
             self.call("void", "llvm.prefetch.p0", [f"ptr {place}", "i32 1", "i32 3", "i32 1"])
@@ -202,8 +228,8 @@ class CheckingEmitter(StepEmitter):
         shadows = self.plan.watches[array].shadows
         return [(kind, number) for kind in shadows if (array, kind) in self._stamped for number in shadows[kind]]
 
-    def shadow_of_cell(self, memory: Memory, number: int, cell: str) -> str:
-        return self.let(f"getelementptr i64, ptr {self.pointer(memory, SHADOWS_FROM + number)}, i64 {cell}")
+    def shadow_of_cell(self, memory: Memory, number: int, cell: str, width: int = 8) -> str:
+        return self.let(f"getelementptr [{width} x i8], ptr {self.pointer(memory, SHADOWS_FROM + number)}, i64 {cell}")
 
     def floor(self, memory: Memory) -> str:
         """The field that holds a time before which no access to the memory can race."""

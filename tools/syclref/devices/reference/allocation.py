@@ -44,8 +44,8 @@ class CheckedAllocation(HostAllocation):
         self._bytes = pages.zeros(self.cell_count + 2 * STATES_MARGIN)
         self._states = self._bytes[STATES_MARGIN:-STATES_MARGIN]
         self._blocks = bytearray(self.cell_count // BLOCK + 1)  # 1 where a block's states have `Touch` bits
-        self._shadows: list[NDArray[np.uint8]] = []
-        self._addresses = [self.address, *map(pages.address_of, (self._states, np.frombuffer(self._blocks, np.uint8)))]
+        self._shadows: dict[tuple[int, int], NDArray[np.uint8]] = {}  # by number and width
+        self._addresses: dict[tuple[int, ...], list[int]] = {}
         self._all_written = False
         self._is_dense = False
         self._last_launch: tuple[Command, Sequence[Usage], Principal | None] | None = None
@@ -56,18 +56,21 @@ class CheckedAllocation(HostAllocation):
             self._collect()
         return self._history
 
-    def prepare(self, shadows: int, work_items: int) -> list[int]:
+    def prepare(self, widths: tuple[int, ...], work_items: int) -> list[int]:
         """Get ready for a launch, and give the addresses that it needs."""
         if self._last_launch is not None:
             self._collect()
-        while len(self._shadows) < shadows:
-            self._shadows.append(pages.zeros(8 * self.cell_count))
-            self._addresses.append(pages.address_of(self._shadows[-1]))
-        if shadows and work_items * _DENSE >= self.cell_count > BLOCK:
-            for shadow in self._shadows:
+        if widths not in self._addresses:
+            for number, width in set(enumerate(widths)).difference(self._shadows):
+                self._shadows[number, width] = pages.zeros(width * self.cell_count)
+            shadows = [self._shadows[key] for key in enumerate(widths)]
+            arrays = self.data, self._states, np.frombuffer(self._blocks, np.uint8), *shadows
+            self._addresses[widths] = list(map(pages.address_of, arrays))
+        if widths and work_items * _DENSE >= self.cell_count > BLOCK:
+            for shadow in self._shadows.values():
                 pages.prefer_huge_pages(shadow)
         self.expect(work_items)
-        return self._addresses[: len(self._addresses) - len(self._shadows) + shadows]
+        return self._addresses[widths]
 
     def expect(self, cells: int) -> None:
         """About this many cells are soon to be touched."""

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from syclref.devices.reference import jit
 from syclref.devices.reference.accesses import CheckingEmitter
 from syclref.devices.reference.plan import GLOBAL, Plan
 from syclref.devices.reference.variant import Variant
+
+if TYPE_CHECKING:
+    from syclref.devices.reference.routine_library import RoutineLibrary
 
 
 class Source(NamedTuple):
@@ -16,6 +19,7 @@ class Source(NamedTuple):
     entry: str
     frame_bytes: int
     synchronizes: bool
+    has_witnesses: bool
     has_global_shadows: bool
     has_halves: bool
 
@@ -46,8 +50,16 @@ def module_of(plan: Plan, variant: Variant) -> Source:
     text = emitter.text()
     if variant.tuned:
         text = jit.with_helpers(text + _items_function(emitter.resumes, plan.profile.seed is not None, variant.lanes))
+        if emitter.witnessed:
+            text = _witness_library().inlined(text, "visit_quickly")
     entry, has_halves = "items" if variant.tuned else "step", "fp16" in plan.kernel.aspects
-    return Source(text, entry, emitter.frame_bytes, synchronizes, GLOBAL in racing, has_halves)
+    return Source(text, entry, emitter.frame_bytes, synchronizes, bool(emitter.witnessed), GLOBAL in racing, has_halves)
+
+
+def _witness_library() -> RoutineLibrary:
+    from syclref.devices.reference.witnesses.routines import LIBRARY
+
+    return LIBRARY
 
 
 def _items_function(points: Iterable[int], shuffled: bool, lanes: int) -> str:
@@ -62,9 +74,11 @@ def _link(source: Source, text: str, runtime: jit.Library, *, optimise: bool) ->
     if source.has_halves:
         needed.append(jit.half_conversion())
     if source.synchronizes:
-        from syclref.devices.reference.release_acquire.library import library
+        from syclref.devices.reference.release_acquire.routines import LIBRARY
 
-        needed.append(library(optimise))
+        needed.append(LIBRARY.compiled(optimise))
+    if source.has_witnesses:
+        needed.append(_witness_library().compiled(optimise))
     return jit.Library(text, [source.entry], *needed, optimise=optimise)
 
 

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import ctypes
 from math import prod
+from typing import Any
 
 import numpy as np
 
-from syclref.ir.types import DType
+from syclref.intrinsics import compile_time, load
+from syclref.ir.types import DType, Storage
 
 # A stamp says who made an access, and when: (time + work-item) << SITE_BITS | the number of its place in the source.
 # Time never goes back, so what an earlier launch left in a shadow is simply old, and nothing has to be cleared.
 SITE_BITS = 16
+WITNESS_BITS = 22  # for both the place and the local id of an access that `witnesses` keeps without a time
 
 # A work-item's step ends with a token: the number of the point where it waits, these flags, and above ITERATION_SHIFT
 # a digest of the iteration counts of the loops around that point. A group has converged if its tokens are equal.
@@ -73,8 +76,9 @@ _WORDS = (
     "group_start",
     "group_barrier",  # when the running group last passed one
     "sub_group_barrier",
-    "sub_group_barriers",  # -> that of each sub-group
-    "group_starts",  # -> that of each position, if a report may need it
+    "sub_group_barriers",  # -> that of each sub-group, at its lowest local id
+    "group_starts",  # -> that of each position, if a report may need it and groups may take more than one tick
+    "place_traits",  # -> what `witnesses` knows of each place
     # Release and acquire.
     "side_table",
     "side_table_size",
@@ -101,6 +105,16 @@ class Context(ctypes.Structure):
 def offset_of(field: str) -> int:
     offset: int = getattr(Context, field).offset
     return offset
+
+
+@compile_time
+def index_of(field: str) -> int:
+    return offset_of(field) // 8
+
+
+def field(context: Storage, name: str) -> Any:
+    """For routines in the kernel language."""
+    return load(context, index_of(name))
 
 
 HEADER_BYTES = ctypes.sizeof(Context)

@@ -16,13 +16,14 @@ from syclref.ir.nodes import Kernel, Memory
 __tracebackhide__ = True
 
 PRIVATE_MEMORY_LIMIT = 1 << 20
+LARGE = 1 << 12  # cells. On fewer, witnesses would save little memory, and take far longer to compile than to run.
 
 
 class ReferenceExecutable(Executable):
     def __init__(self, kernel: Kernel, profile: Profile) -> None:
         self._kernel, self._profile = kernel, profile
         self._slots = [parameter.slot or 0 for parameter in kernel.parameters if isinstance(parameter, Memory)]
-        self._programs: dict[tuple[int, ...], Program] = {}
+        self._programs: dict[tuple[tuple[int, ...], tuple[int, ...]], Program] = {}
         private = [memory for memory in kernel.static_memory if memory.space is PRIVATE]
         self._private_bytes = sum(memory.nbytes for memory in private)
         if self._private_bytes > PRIVATE_MEMORY_LIMIT:
@@ -45,12 +46,19 @@ class ReferenceExecutable(Executable):
             local_static_mem_used=self._kernel.static_local_bytes,
         )
 
+    def _program(self, aliases: tuple[int, ...], large: tuple[int, ...]) -> Program:
+        program = self._programs.get((aliases, large))
+        if program is None:
+            program = self._programs[aliases, large] = Program(Plan(self._kernel, aliases, self._profile, large))
+        return program
+
     def run(self, invocation: Invocation) -> None:
         storages = [id(invocation.captured[slot]) for slot in self._slots]
         aliases = tuple(map(storages.index, storages))
-        program = self._programs.get(aliases)
-        if program is None:
-            program = self._programs[aliases] = Program(Plan(self._kernel, aliases, self._profile))
+        program = self._program(aliases, ())
+        if program.plan.is_crowded:
+            sizes = [getattr(invocation.captured[slot], "cell_count", 0) for slot in self._slots]
+            program = self._program(aliases, tuple(number for number, size in enumerate(sizes) if size >= LARGE))
         try:
             run_launch(program, invocation)
         except MemoryError:

@@ -129,10 +129,17 @@ def scheduler(runtime: Library, in_groups: bool) -> Callable[[int], None]:
     return ctypes.PYFUNCTYPE(None, ctypes.c_void_p)(runtime.addresses[_SCHEDULERS[in_groups]])
 
 
+def has_too_many_to_inline(text: str, check: str) -> bool:
+    return text.count(f"@{check}(") * max(text.count("@each_item("), 1) > _MOST_INLINED_CHECKS
+
+
+def without_declarations(text: str, names: Iterable[str]) -> str:
+    return re.sub(rf"(?m)^declare \w+ @({'|'.join(names)})\(.*$", "", text)
+
+
 def with_helpers(text: str) -> str:
     """A kernel's module, with definitions in place of its declarations of the helpers."""
     helpers = native_text("shadow")
-    if text.count("@compare(") * max(text.count("@each_item("), 1) > _MOST_INLINED_CHECKS:
+    if has_too_many_to_inline(text, "compare"):
         helpers = re.sub(r"(@(?:compare|remember)\(.*) alwaysinline", r"\1 noinline", helpers)
-    declared = rf"(?m)^declare \w+ @({'|'.join(_HELPERS)})\(.*$"
-    return re.sub(declared, "", text) + native_text("items") + helpers
+    return without_declarations(text, _HELPERS) + native_text("items") + helpers

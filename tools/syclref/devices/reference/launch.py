@@ -67,7 +67,7 @@ class _Launch:
         self.items = prod(invocation.global_range)
         self.scalars = tuple([scalar.detail.value(captured) for scalar in plan.scalars])
         self.addresses = [
-            allocation.prepare(plan.watches[array].size, self.items)
+            allocation.prepare(plan.watches[array].widths, self.items)
             for array, allocation in zip(plan.global_arrays, allocations, strict=True)
         ]
         self.main = self._prepared(program.workspaces[0])

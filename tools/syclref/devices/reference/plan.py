@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from syclref.devices.ordering import Touch
 from syclref.devices.reference.allocation import Usage
-from syclref.devices.reference.context import HEADER_BYTES, SITE_BITS
+from syclref.devices.reference.context import HEADER_BYTES, SITE_BITS, WITNESS_BITS
+from syclref.devices.reference.meetings import may_interleave, meeting_scope, ordering_scope
 from syclref.devices.reference.profiles import Profile
 from syclref.errors import compile_error
 from syclref.ir.nodes import ACCESSES, COLLECTIVES, Kernel, Memory, Op, Opcode, walk
@@ -20,6 +22,7 @@ LOCAL = address_space.local_space
 GLOBAL = address_space.global_space
 PRIVATE = address_space.private_space
 SHADOWS_FROM = 3  # A memory is passed as the addresses of its data, its states, its blocks' flags and its shadows.
+_MOST_SHADOWS = 2  # With a third, a cell's shadows and state would take more than 24 bytes.
 
 
 class Kind(NamedTuple):
@@ -52,14 +55,9 @@ PLAIN_READ = Kind(False, memory_scope.work_item)
 PLAIN_WRITE = Kind(True, memory_scope.work_item)
 
 
-def meeting_scope(op: Op) -> memory_scope:
-    """Who must reach a collective."""
-    return memory_scope.sub_group if op.opcode is Opcode.SHUFFLE else op.detail[0]
-
-
-def ordering_scope(op: Op) -> memory_scope:
-    """Whose accesses a collective puts in order."""
-    return min(op.detail) if op.opcode is Opcode.BARRIER else memory_scope.work_item
+def _place(op: Op, kind: Kind) -> Place:
+    assert op.site is not None
+    return Place(op.site, op.detail.memory, kind, op.detail.scope if op.opcode is Opcode.ATOMIC else None)
 
 
 def _may_synchronize(op: Op) -> bool:
@@ -75,13 +73,17 @@ class Watch(NamedTuple):
 
     shadows: dict[Kind, tuple[int, ...]]
     released: int | None
-    size: int
+    widths: tuple[int, ...]  # the bytes that each has for a cell
+    has_witnesses: bool = False  # All kinds share the shadows.
 
 
 class Plan:
-    """For one pattern of aliasing: `aliases` gives, for each captured memory, the first that is the same array."""
+    """For one pattern of aliasing: `aliases` gives, for each captured memory, the first that is the same array.
 
-    def __init__(self, kernel: Kernel, aliases: Sequence[int], profile: Profile) -> None:
+    Those of the captured memories that are `large` must keep within 24 bytes for each cell.
+    """
+
+    def __init__(self, kernel: Kernel, aliases: Sequence[int], profile: Profile, large: Collection[int] = ()) -> None:
         self.kernel, self.profile = kernel, profile
         self.sub_group_size = profile.sub_group_size_for(kernel.launch)
         self.numbered: list[Any] = [None]  # the checks, prints and points that compiled code refers to
@@ -93,6 +95,7 @@ class Plan:
         static_local = [memory for memory in kernel.static_memory if memory.space is LOCAL]
         self.array_of = {memory: captured[first] for memory, first in zip(captured, aliases, strict=True)}
         self.array_of.update({memory: memory for memory in static_local})
+        self._large = {captured[number] for number in large if captured[number].space is GLOBAL}
         self.accesses: dict[Memory, list[Op]] = {array: [] for array in self.array_of.values()}
         for op in self.operations:
             if op.opcode in ACCESSES and op.detail.memory.space is not PRIVATE:
@@ -101,10 +104,15 @@ class Plan:
         self.has_atomics = any(op.opcode is Opcode.ATOMIC for op in self.operations)
         racing = {array: self._kinds_that_can_race(ops) for array, ops in self.accesses.items()}
         self.synchronizes = self.has_atomics and any(racing.values()) and any(map(_may_synchronize, self.operations))
-        self._interleaves = any(ordering_scope(op) < meeting_scope(op) for op in self.collectives)
+        self._loose_meetings = {meeting_scope(op) for op in self.collectives if ordering_scope(op) < meeting_scope(op)}
         self.sub_groups_meet = any(
             memory_scope.sub_group in (meeting_scope(op), ordering_scope(op)) for op in self.collectives
         )
+        scopes = {kind.scope for kinds in racing.values() for kind in kinds}.union(
+            map(ordering_scope, self.collectives)
+        )
+        self.sub_groups_matter = memory_scope.sub_group in scopes  # to whether two accesses race
+        self.item_bits = (profile.max_work_group_size - 1).bit_length()
         self.watches = {array: self._watch(array, kinds) for array, kinds in racing.items()}
         self.global_arrays = [array for array in self.accesses if array.space is GLOBAL]
         self.local_arrays = [array for array in self.accesses if array.space is LOCAL]
@@ -112,6 +120,7 @@ class Plan:
         # Any other launch that needs what a group has, or a shuffled order, runs as groups of one.
         needs_groups = bool(self.synchronizes or self.local_arrays or self.collectives)
         self.in_groups = kernel.launch.kind is LaunchKind.nd_range or needs_groups or profile.seed is not None
+        self.groups_vary_in_time = self.synchronizes or any(op.opcode is Opcode.BARRIER for op in self.collectives)
         self._lay_out()
 
     def number(self, thing: object) -> int:
@@ -119,9 +128,7 @@ class Plan:
         return len(self.numbered) - 1
 
     def place_number(self, op: Op, kind: Kind) -> int:
-        assert op.site is not None
-        place = Place(op.site, op.detail.memory, kind, op.detail.scope if op.opcode is Opcode.ATOMIC else None)
-        number = self.places.setdefault(place, len(self.places))
+        number = self.places.setdefault(_place(op, kind), len(self.places))
         if number >> SITE_BITS:
             raise compile_error(f"this kernel touches memory in more than {1 << SITE_BITS:,} places", op.site)
         return number
@@ -159,15 +166,34 @@ class Plan:
             for touch, ops in sorted(by_touch.items(), key=lambda item: item[0] is not Touch.write)
         ]
 
+    @cached_property
+    def is_crowded(self) -> bool:
+        """Whether an array has more shadows than it could have if it were large."""
+        widths = [len(self.watches[array].widths) for array in self.global_arrays]
+        return not self.synchronizes and max(widths, default=0) > _MOST_SHADOWS
+
     def _watch(self, array: Memory, kinds: list[Kind]) -> Watch:
         shadows, count = {}, 0
+        groups = self._loose_meetings if kinds and kinds != [PLAIN_WRITE] and not self.synchronizes else ()
+        interleaves = any(may_interleave(self.kernel.body, set(self.accesses[array]), group) for group in groups)
         for kind in kinds:
-            needed = 2 if self._interleaves and not self.synchronizes and kind != PLAIN_WRITE else 1
+            needed = 2 if interleaves and kind != PLAIN_WRITE else 1
             shadows[kind] = tuple(range(count, count + needed))
             count += needed
         if self.synchronizes and any(op.opcode is Opcode.ATOMIC for op in self.accesses[array]):
-            return Watch(shadows, count, count + 1)
-        return Watch(shadows, None, count)
+            return Watch(shadows, count, (8,) * (count + 1))
+        if count > _MOST_SHADOWS and array in self._large and not self.synchronizes and self._number_early(array):
+            return Watch(dict.fromkeys(kinds, ()), None, (8, 8, 6), has_witnesses=True)
+        return Watch(shadows, None, (8,) * count)
+
+    def _number_early(self, array: Memory) -> bool:
+        """Give the array's places numbers that are small enough for witnesses, if there are enough of those."""
+        uses = [(op, kind) for op in self.accesses[array] for kind in self.kinds(op)]
+        if len(self.places) + len({_place(*use) for use in uses}) > 1 << WITNESS_BITS - self.item_bits:
+            return False
+        for use in uses:
+            self.place_number(*use)
+        return True
 
     def _lay_out(self) -> None:
         """Place the values of a message, the scalar parameters and the arrays after the context's header."""
@@ -180,7 +206,7 @@ class Plan:
             offset += 8
         for array, watch in self.watches.items():
             self.offsets[array] = offset
-            offset += 8 * (SHADOWS_FROM + watch.size)
+            offset += 8 * (SHADOWS_FROM + len(watch.widths))
         self.context_type = np.dtype(
             {
                 "names": [str(number) for number in range(len(self.scalars))],

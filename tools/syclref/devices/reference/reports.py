@@ -10,7 +10,8 @@ import numpy as np
 from syclref.devices.base import Invocation
 from syclref.devices.host import element_name
 from syclref.devices.reference import context as codes
-from syclref.devices.reference.plan import Place, meeting_scope
+from syclref.devices.reference.meetings import meeting_scope
+from syclref.devices.reference.plan import Place
 from syclref.devices.reference.workspace import Geometry, Workspace
 from syclref.errors import Fault, errc, exception, failed_check, undefined_behavior
 from syclref.ir.nodes import Op, Opcode
@@ -73,8 +74,10 @@ class Report:
             return self._work_item(0, (stamp - context.launch_start) >> codes.SITE_BITS)
         group = context.fault_group
         if stamp < context.fault_group_start:
-            starts = self.workspace.integers("starts", context.position)
-            position = int(np.searchsorted(starts, stamp, side="right")) - 1
+            position = (stamp - context.launch_start) // context.tick - 1
+            if self.plan.groups_vary_in_time:
+                starts = self.workspace.integers("starts", context.position)
+                position = int(np.searchsorted(starts, stamp, side="right")) - 1
             group = (position * context.group_stride + context.group_offset) % context.group_count
         return self._work_item(group, (stamp & context.item_mask) >> codes.SITE_BITS)
 

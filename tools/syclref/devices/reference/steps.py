@@ -6,7 +6,8 @@ from syclref.codegen.scalars import bitcast
 from syclref.codegen.text import STORED_TYPES, TYPES
 from syclref.devices.reference import context
 from syclref.devices.reference.liveness import kept_values, loops_with_collectives
-from syclref.devices.reference.plan import Plan, meeting_scope, ordering_scope
+from syclref.devices.reference.meetings import meeting_scope, ordering_scope
+from syclref.devices.reference.plan import Plan
 from syclref.devices.reference.prologue import ItemEmitter
 from syclref.devices.reference.variant import Variant
 from syclref.ir.nodes import Body, Loop, Op, Opcode, walk

@@ -82,8 +82,10 @@ class Workspace:
             context.items, context.step = code.items, code.step
             context.frames = self.room("frames", code.source.frame_bytes)
             context.piece = 16 if code.step else 4096
-            races_across_groups = self.plan.in_groups and code.source.has_global_shadows
-            context.group_starts = self.room("starts", 8 * context.group_count) if races_across_groups else 0
+            needs_starts = self.plan.groups_vary_in_time and code.source.has_global_shadows
+            context.group_starts = self.room("starts", 8 * context.group_count) if needs_starts else 0
+            if code.source.has_witnesses:
+                self._describe_places()
             self._code = code
         if code.source.synchronizes:
             from syclref.devices.reference.release_acquire.table_memory import words
@@ -91,6 +93,13 @@ class Workspace:
             context.side_table, context.side_table_size = pages.address_of(words()), len(words())
         context.position, context.last, context.fuel, context.host = first, last, fuel, id(host)
         code.scheduler(self.address)
+
+    def _describe_places(self) -> None:
+        from syclref.devices.reference.witnesses.coverage import traits
+
+        places = self.plan.places
+        self.context.place_traits = self.room("traits", 8 * len(places))
+        self.integers("traits", len(places))[:] = [traits(place.kind) for place in places]
 
     def conclude(self) -> int:
         """The launch is over. Gives a time above all that it left in any shadow."""
@@ -109,6 +118,7 @@ class Workspace:
         context.local_range[:] = _padded(geometry.local_range or ())
         context.group_range[:] = _padded(geometry.group_range)
         context.group_count, context.group_size, context.group_stride = prod(geometry.group_range), size, 1
+        context.sub_group_barriers = self.room("barriers", 8 * size)
         if not plan.in_groups:
             context.item_mask = context.sub_group_mask = -1 << SITE_BITS
             return
@@ -117,7 +127,6 @@ class Workspace:
         context.item_mask = context.tick - (1 << SITE_BITS)
         context.sub_group_mask = context.item_mask & -plan.sub_group_size << SITE_BITS
         context.run_size = plan.sub_group_size if plan.sub_groups_meet else size
-        context.sub_group_barriers = self.room("barriers", 8 * size)
         self._arrange_local_memory(geometry)
         if plan.profile.seed is not None:
             self._shuffle(plan.profile.seed)
@@ -129,8 +138,9 @@ class Workspace:
         states = self.context.local_states = self.room("states", sum(cells) + 2 * STATES_MARGIN) + STATES_MARGIN
         self.context.local_states_size = sum(cells)
         for number, array in enumerate(arrays):
+            widths = plan.watches[array].widths
             data = self.room(f"local {number}", counts[number] * array.dtype.itemsize)
-            shadows = [self.room(f"shadow {number} {n}", 8 * cells[number]) for n in range(plan.watches[array].size)]
+            shadows = [self.room(f"shadow {number} {n}", width * cells[number]) for n, width in enumerate(widths)]
             self._pass(plan.offsets[array], [data, states + sum(cells[:number]), 0, *shadows])
 
     def _shuffle(self, seed: int) -> None:

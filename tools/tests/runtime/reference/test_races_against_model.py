@@ -4,7 +4,9 @@ import io
 import re
 from contextlib import redirect_stdout
 from dataclasses import dataclass
+from itertools import product
 from random import Random
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -12,6 +14,7 @@ import syclref as sycl
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from syclref import harness, intrinsics
+from syclref.devices.reference import executable
 from vector_clocks import Model
 
 order, scope = sycl.memory_order, sycl.memory_scope
@@ -79,10 +82,13 @@ REPERTOIRES = {
     "meetings": PLAIN + BARRIERS + MEETINGS,
     "relaxed": PLAIN + BARRIERS + RELAXED,
     "relaxed and meetings": PLAIN + BARRIERS + MEETINGS + RELAXED,
+    "seldom writing": (Action("read"), *BARRIERS, *MEETINGS, *RELAXED),
+    "device scope": PLAIN + BARRIERS[1:] + MEETINGS[:2] + DEVICE_RELAXED,
     "chains": PLAIN + BARRIERS + MEETINGS + DEVICE_RELAXED + CHAINS,
     "fences": PLAIN + BARRIERS + DEVICE_RELAXED + FENCES + WIDE_BARRIERS,
     "everything": PLAIN + BARRIERS + MEETINGS + RELAXED + CHAINS + FENCES + WIDE_BARRIERS,
 }
+WITH_WITNESSES = ("meetings", "relaxed", "relaxed and meetings", "seldom writing", "device scope")
 
 
 def random_program(random, actions, groups, size):
@@ -170,6 +176,20 @@ def check(q, actions, seed, is_local):
 def test_the_device_agrees_with_vector_clocks(using, device, is_local, repertoire, seed):
     with harness.session(device), using("quick"):
         check(sycl.queue(), REPERTOIRES[repertoire], seed, is_local)
+
+
+@pytest.mark.parametrize(
+    ("device", "tier", "repertoire"),
+    [
+        *product(["reference", "reference:shuffled"], ["quick"], WITH_WITNESSES),
+        *product(["reference"], ["tuned"], WITH_WITNESSES[-2:]),
+    ],
+)
+@settings(derandomize=True, max_examples=12, deadline=None)
+@given(seed=st.integers(0, 2**32))
+def test_so_do_the_witnesses_of_a_large_array(using, device, tier, repertoire, seed):
+    with harness.session(device), using(tier), patch.object(executable, "LARGE", 1):
+        check(sycl.queue(), REPERTOIRES[repertoire], seed, is_local=False)
 
 
 @pytest.mark.parametrize("repertoire", ["relaxed and meetings", "fences"])

@@ -44,7 +44,7 @@ stop:
   ret i64 $STOPPED
 }
 
-; Keeps the first fault, unless this is a race with the very read that found nothing written.
+; Keeps the first fault, unless this is a race with the read that found nothing written, or one from its line.
 define void @fail(ptr %c, i64 %fault, i64 %item, i64 %what, i64 %other, i64 %cell) cold noinline {
   %earlier = load i64, ptr %c.fault
   %first = icmp eq i64 %earlier, 0
@@ -54,7 +54,9 @@ compare:
   %earlier_cell = load i64, ptr %c.fault_cell
   %open = icmp slt i64 %earlier, $UNWRITTEN
   %is_race = icmp eq i64 %fault, $RACE
-  %same_read = icmp eq i64 %other, %earlier_what
+  %difference = xor i64 %other, %earlier_what
+  %place_difference = trunc i64 %difference to i$SITE_BITS
+  %same_read = icmp eq i$SITE_BITS %place_difference, 0
   %same_cell = icmp eq i64 %cell, %earlier_cell
   %may_explain = and i1 %open, %is_race
   %same = and i1 %same_read, %same_cell

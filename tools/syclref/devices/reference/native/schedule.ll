@@ -184,6 +184,22 @@ stop:
   ret i64 0
 }
 
+; The lowest local id in the sub-group whose turn begins here.
+define internal i64 @lowest_of_run(ptr %c, i64 %first) {
+  %order = load ptr, ptr %c.order
+  %unshuffled = icmp eq ptr %order, null
+  br i1 %unshuffled, label %own, label %look_up
+own:
+  ret i64 %first
+look_up:
+  %place = getelementptr i64, ptr %order, i64 %first
+  %item = load i64, ptr %place
+  %run_size = load i64, ptr %c.run_size
+  %lane = urem i64 %item, %run_size
+  %lowest = sub i64 %item, %lane
+  ret i64 %lowest
+}
+
 ; Takes each sub-group in turn, through its own meetings, to where the whole group meets next.
 define internal i64 @run_phase(ptr %c, i64 %from) {
 entry:
@@ -195,7 +211,8 @@ sub_group:
   %first = phi i64 [0, %entry], [%end, %next]
   %expected = phi i64 [$NO_TOKEN, %entry], [%token, %next]
   %leader = phi i64 [0, %entry], [%this_leader, %next]
-  %barrier = getelementptr i64, ptr %barriers, i64 %first
+  %lowest = call i64 @lowest_of_run(ptr %c, i64 %first)
+  %barrier = getelementptr i64, ptr %barriers, i64 %lowest
   %full_end = add i64 %first, %run_size
   %end = call i64 @least(i64 %full_end, i64 %size)
   br label %round

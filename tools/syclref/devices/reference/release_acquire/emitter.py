@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from syclref.devices.reference import context
 from syclref.devices.reference.accesses import CheckingEmitter
-from syclref.devices.reference.plan import LOCAL, PLAIN_WRITE, PRIVATE, Kind, Plan, ordering_scope
+from syclref.devices.reference.meetings import ordering_scope
+from syclref.devices.reference.plan import LOCAL, PLAIN_WRITE, PRIVATE, Kind, Plan
 from syclref.devices.reference.variant import Variant
 from syclref.ir.nodes import Memory, Op, Opcode
 from syclref.ir.types import AtomicOperation, memory_order, memory_scope
@@ -61,8 +62,7 @@ class SynchronizingEmitter(CheckingEmitter):
             stamp = self.routine("race_with", self.let(f"load i64, ptr {shadow}"), *operands)
         else:
             stamp = self.routine("race_with_any", *operands, head=shadow)
-        with self.when(self.let(f"icmp ne i64 {stamp}, 0")):
-            self.record_fault(context.RACE, me, stamp, cell)
+        self.race_unless_zero(stamp, me, cell)
 
     def remember(self, memory: Memory, kind: Kind, cell: str, me: str) -> None:
         shadows = self.plan.watches[self.plan.array_of[memory]].shadows

@@ -6,12 +6,12 @@ A release and an acquire meet at the narrower of their scopes, so knowledge is p
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 from syclref.devices.reference.context import SITE_BITS
 from syclref.devices.reference.release_acquire.knowledge import join, knows, precedes_in_group, release
 from syclref.devices.reference.release_acquire.table import KEY, NEXT, RECORD_SIZE, RECORDS, VALUE, Table
+from syclref.devices.reference.routine_library import RoutineLibrary
 from syclref.ir.types import Storage, memory_scope
 
 SUB_GROUP, WORK_GROUP, DEVICE = (memory_scope[name].value for name in ("sub_group", "work_group", "device"))
@@ -138,7 +138,8 @@ def depart(table: Table, item: int, scope: int) -> None:
     table[_record(item) + KNOWN] = table[_pool(table, item, scope)]
 
 
-EXPORTED: tuple[Callable[..., Any], ...] = (
+LIBRARY = RoutineLibrary(
+    Table,
     *(begin, race_with, race_with_any, remember_in_list, forget),
     *(atomic_read, atomic_write, acquire_fence, release_fence, arrive, depart),
 )

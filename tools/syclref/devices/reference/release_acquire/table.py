@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from syclref.devices.reference.context import SIDE_TABLE_FULL, offset_of
+from syclref.devices.reference.context import SIDE_TABLE_FULL, field, index_of
 from syclref.devices.reference.profiles import LARGEST_WORK_GROUP
-from syclref.intrinsics import compile_time, load, store
+from syclref.intrinsics import load, store
 from syclref.ir.types import Storage
 
 # The header. Node 0, which stands for no knowledge, lies before it and is all zeros.
@@ -17,11 +17,6 @@ RECORDS, RECORD_SIZE = NODE_SIZE + 8, 16
 FIRST_NODE = RECORDS + RECORD_SIZE * LARGEST_WORK_GROUP
 
 VALUE, KEY, NEXT, LINK_SIZE = range(4)
-
-
-@compile_time
-def _index_of(field: str) -> int:
-    return offset_of(field) // 8
 
 
 @dataclass(frozen=True)
@@ -36,10 +31,10 @@ class Table:
         store(self.words, index, value)
 
     def field(self, name: str) -> Any:
-        return load(self.context, _index_of(name))
+        return field(self.context, name)
 
     def set_field(self, name: str, value: int) -> None:
-        store(self.context, _index_of(name), value)
+        store(self.context, index_of(name), value)
 
     def enter_group(self) -> None:
         """Forget the work-items of the last group, and everything about the last launch."""

@@ -12,7 +12,8 @@ from functools import partial
 from syclref.codegen.text import TYPES
 from syclref.devices.reference import context
 from syclref.devices.reference.accesses import CheckingEmitter
-from syclref.devices.reference.plan import Plan, meeting_scope
+from syclref.devices.reference.meetings import meeting_scope
+from syclref.devices.reference.plan import Plan
 from syclref.devices.reference.tuning.lanes import ITEM_QUERIES, Lanes, Target
 from syclref.devices.reference.variant import Variant
 from syclref.ir.nodes import Block, Body, If, Jump, Loop, Op, Opcode

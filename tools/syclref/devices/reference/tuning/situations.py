@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple
 
-from syclref.devices.reference.plan import ordering_scope
+from syclref.devices.reference.meetings import ordering_scope
 from syclref.ir.nodes import ACCESSES, Block, Body, If, Jump, Kernel, Loop, Node, Op, Opcode, walk
 from syclref.ir.types import memory_scope
 
