@@ -10,6 +10,7 @@ from pygments.lexers import get_lexer_by_name
 from pygments.token import Error
 
 from syclspec.convert.inlines import InlineWriter, picture
+from syclspec.convert.labels import Labels
 from syclspec.convert.layout import GridCell, Lines, directive, grid, hanging, heading, indented, joined
 from syclspec.model import Document, Position
 from syclspec.readers.asciidoc import tree as ast
@@ -23,11 +24,11 @@ _SEPARATOR = [".."]
 
 
 class BlockWriter:
-    def __init__(self, links: Links, document: Document) -> None:
+    def __init__(self, links: Links, document: Document, page: str) -> None:
         self._links = links
         self._tree = links.tree
         self._extension = document.extension
-        self._inline = InlineWriter(links, document)
+        self._inline = InlineWriter(links, Labels(links, document, page))
         self._levels: list[int] = []
         self._comments: dict[Path, deque[tuple[int, Lines]]] = {}
         for comment in sorted((one for one in document.comments if one.lines), key=lambda one: one.lines[0].position):
@@ -73,7 +74,7 @@ class BlockWriter:
 
     def _block(self, block: ast.Block) -> Iterator[Lines]:
         outer, self._inline.labels = self._inline.labels, []
-        self._inline.note_ids(block.meta)
+        self._inline.note_ids(block)
         title = [] if ast.has_caption(block) or not block.meta.title else [self._title(block)]
         lines = joined([title, self._methods[type(block)](block)])
         labels, self._inline.labels = self._inline.labels, outer
@@ -191,9 +192,7 @@ class BlockWriter:
         return directive("raw", "html", html.split("\n")) if html else []
 
     def _math(self, block: ast.Math) -> Lines:
-        lines = block.source.split("\n")
-        if not self._tree.is_latex(block.notation):
-            return directive("code-block", "none", lines)
+        lines = self._tree.latex(block.source, block.notation).split("\n")
         return directive("math", "", lines, {"no-wrap": ""} if block.is_environment else {})
 
 

@@ -10,11 +10,11 @@ from urllib.parse import quote
 
 import nh3
 
-from syclspec.convert.layout import Lines, directive, hanging
-from syclspec.model import Document
+from syclspec.convert.labels import Labels
+from syclspec.convert.layout import Lines, directive, escaped, hanging
 from syclspec.readers.asciidoc.inline.marks import Inline, Kind
 from syclspec.readers.asciidoc.links import Destination, Links, runs_script
-from syclspec.readers.asciidoc.tree import Heading, Meta, Text
+from syclspec.readers.asciidoc.tree import Block, Text
 from syclspec.readers.discovery import FORMATS
 
 # From the style that says the least to the one that says the most.
@@ -27,7 +27,6 @@ _STYLES = {
     Kind.CODE: ":literal:`{}`",
 }
 _RANK = {kind: rank for rank, kind in enumerate((None, *_STYLES))}
-_SPECIAL = re.compile(r"[\\*`|]|_(?![^\W_])|(?<=:):$|(?<= ):(?= )")
 _STARTS_BLOCK = re.compile(r"[-+=.:#/>\u2014\u2022\u2023\u2043]|\(?(?:\d+|[a-zA-Z]|[ivxlcdmIVXLCDM]+)[.)](?: |$)")
 _RULE = re.compile(r"(\W|_)\1*")
 _SPACE = re.compile(r"[^\S\n\u00a0\u2009]")
@@ -51,12 +50,9 @@ _Run = tuple[Kind | _Markup | None, str]
 class InlineWriter:
     """Gathers `labels`, to be written before the block that held them, and `definitions`, for the document's end."""
 
-    def __init__(self, links: Links, document: Document) -> None:
+    def __init__(self, links: Links, labels: Labels) -> None:
         self._links = links
-        self._referenced = {reference.anchor for reference in document.references if reference.file is None}
-        headings = (block for block in (links.tree.title, *links.tree.blocks) if isinstance(block, Heading))
-        self._automatic = {anchor.name for one in headings if one.meta.has_automatic_ids for anchor in one.meta.ids}
-        self._labelled: set[str] = set()
+        self._labels = labels
         self._footnotes: dict[str, int] = {}
         self._imagesdir = ""
         self.labels: list[str] = []
@@ -76,21 +72,8 @@ class InlineWriter:
     def preformatted(self, text: Text) -> Lines:
         return self._write_text(text).replace(_BREAK, "").split("\n")
 
-    def note_ids(self, meta: Meta) -> None:
-        for anchor in meta.ids:
-            if not meta.has_automatic_ids or anchor.name in self._referenced:
-                self._note_label(anchor.name)
-
-    def _note_label(self, name: str) -> None:
-        if (label := self._label(name)).lower() not in self._labelled:
-            self._labelled.add(label.lower())
-            self.labels.append(
-                f".. _{label}:" if re.fullmatch(r"[^\W_][\w.-]*", label) else f".. _`{_escaped(label)}`:"
-            )
-
-    def _label(self, name: str) -> str:
-        """Labels are shared by a whole site, so one that only repeats a heading gets the document's name."""
-        return f"{self._links.tree.path.stem}-{name.lstrip('_')}" if name in self._automatic else name
+    def note_ids(self, block: Block) -> None:
+        self.labels += self._labels.of_block(block)
 
     def _write_text(self, text: Text, before: str = "") -> str:
         self._imagesdir = text.imagesdir
@@ -114,17 +97,16 @@ class InlineWriter:
                 case Kind.BREAK:
                     yield None, _BREAK
                 case Kind.ANCHOR:
-                    self._note_label(element.target)
+                    self.labels += self._labels.of_id(element.target)
                 case Kind.LINK | Kind.XREF | Kind.BARE_XREF:
                     yield from self._link(element)
                 case Kind.FOOTNOTE:
                     yield self._footnote(element), ""
                 case Kind.IMAGE:
                     yield self._image(element), ""
-                case Kind.MATH if self._links.tree.is_latex(element.details[0]):
-                    yield _Markup(f":math:`{' '.join(element.target.replace('`', ' ').split())}`"), ""
                 case Kind.MATH:
-                    yield Kind.CODE, element.target
+                    latex = self._links.tree.latex(element.target, element.details[0])
+                    yield _Markup(f":math:`{' '.join(latex.replace('`', ' ').split())}`"), ""
                 case Kind.RAW:
                     self.has_raw_html = True
                     yield (
@@ -145,17 +127,17 @@ class InlineWriter:
         if not words.strip() or runs_script(element.target) or (to and to.file is None and to.target is None):
             yield None, words
             return
-        text = _escaped(" ".join(words.split())).replace("<", r"\<")
+        text = escaped(" ".join(words.split())).replace("<", r"\<")
         yield None, " " * words[0].isspace()
         yield _Markup(self._pointer(text, to) if to else _hyperlink(text, element.target)), ""
         yield None, " " * words[-1].isspace()
 
     def _pointer(self, text: str, to: Destination) -> str:
         if to.file is None:
-            return f":ref:`{text} <{_escaped(self._label(to.anchor or ''))}>`"
+            return f":ref:`{text} <{escaped(self._labels.name(to.anchor or ''))}>`"
         file, suffix = to.file, PurePosixPath(to.file).suffix
         if suffix in FORMATS and to.anchor is None:
-            return f":doc:`{text} <{_escaped(file.removesuffix(suffix))}>`"
+            return f":doc:`{text} <{escaped(file.removesuffix(suffix))}>`"
         file = f"{file.removesuffix(suffix)}.html" if suffix in FORMATS else file
         return _hyperlink(text, f"{file}#{to.anchor}" if to.anchor else file)
 
@@ -192,14 +174,10 @@ def _hyperlink(text: str, url: str) -> str:
     return f"`{text} <{address}>`__"
 
 
-def _escaped(text: str) -> str:
-    return _SPECIAL.sub(r"\\\g<0>", text)
-
-
 def _styled(style: Kind | None, text: str) -> Iterator[str | _Markup]:
     """Markup may neither start nor end with a space, and is closed at the end of each line."""
     if style is None:
-        yield _escaped(text)
+        yield escaped(text)
         return
     for line in text.splitlines(keepends=True):
         core = line.strip()
@@ -208,7 +186,7 @@ def _styled(style: Kind | None, text: str) -> Iterator[str | _Markup]:
         if style is Kind.CODE and core and "`" not in core:
             yield _Markup(f"``{core}``")
         elif core:
-            yield _Markup(_STYLES[style].format(_escaped(core)))
+            yield _Markup(_STYLES[style].format(escaped(core)))
         yield after
 
 

@@ -1,5 +1,6 @@
 """The shapes of reST, each made from and given as lines: directives, list items, headings and grid tables."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -9,6 +10,11 @@ from docutils.utils import column_width
 Lines = list[str]
 
 _UNDERLINES = "=-~^\"'+#*:._"
+_SPECIAL = re.compile(r"[\\*`|]|_(?![^\W_])|(?<=:):$|(?<= ):(?= )")
+
+
+def escaped(text: str) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", text)
 
 
 def indented(lines: Iterable[str], width: int = 3) -> Lines:

@@ -170,7 +170,7 @@ class Collector:
             position = self.parsed.span(parameter).stop
         declaration = Declaration(
             self._position(name.start_byte),
-            (*scope.path, *path) if path[0] != "sycl" else path,
+            _without_legacy_prefix((*scope.path, *path) if path[0] != "sycl" else path),
             kind,
             written[span],
             " ".join((*unnamed, written[position : span.stop])),
@@ -195,6 +195,11 @@ class Collector:
 
     def _position(self, byte: int) -> Position:
         return self.lines[min(self.parsed.source.row(byte - self.parsed.shift), len(self.lines) - 1)].position
+
+
+def _without_legacy_prefix(path: tuple[str, ...]) -> tuple[str, ...]:
+    """`cl::sycl` is SYCL 1.2.1's name for `sycl`."""
+    return path[1:] if path[:2] == ("cl", "sycl") else path
 
 
 def _not_private(members: Iterable[Node]) -> Iterator[Node]:

@@ -7,7 +7,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 _COMMENT_OR_STRING = re.compile(
-    r"""//[^\n]* | /\*.*?(?:\*/|\Z) | R"(\w{0,16})\(.*?(?:\)\1"|\Z) | "(?:\\.|[^"\\\n])*"? | '(?:\\.|[^'\\\n])'""",
+    r"""//[^\n]* | /\*.*?(?:\*/|\Z) | R"([^\s()\\]{0,16})\(.*?(?:\)\1"|\Z)
+    | "(?:\\.|[^"\\\n])*"? | '(?:\\.|[^'\\\n])'""",
     re.DOTALL | re.VERBOSE,
 )
 _TYPOGRAPHY = str.maketrans({"\N{HORIZONTAL ELLIPSIS}": "...", "\N{VERTICAL ELLIPSIS}": "...", "\xa0": " "})
@@ -108,6 +109,8 @@ def _needs_name(before: str, after: str) -> bool:
 
 def _for_comment(match: re.Match[str], words: str) -> str:
     """A comment such as `/*unspecified*/` becomes a name where the code would otherwise lack one."""
+    if match[0].startswith("R"):  # A raw string is often a program, whose lines must not be rewritten.
+        return '""'
     if not match[0].startswith("/"):
         return match[0]
     if match[0].startswith("//"):

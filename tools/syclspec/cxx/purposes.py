@@ -19,7 +19,11 @@ _BEGINS_DECLARATION = re.compile(
     r"[\s.]*(?:(?:template|class|struct|enum|namespace|using +\w+ *=|operator|friend|explicit|inline|static|#define)\b"
     r"|(?:[\w:][\w:<>,&* ]{0,200}[\s&*]+)?[\w:~]+(?:\W{1,3})? *\(\s*(?:\)|[\w:]+[\w:<>, ]{0,200}[\s&*]+\w*\s*[,)=]))"
 )
-_STATEMENT = re.compile(r"\[[=&]\]|[\w)]\.\w+(?:<.*>)?\(|\bauto +\w+ *=|#include|\busing +namespace|\b(?:if|for) *\(")
+# What only a user's code has: statements, and the keywords of OpenCL C and CUDA.
+_STATEMENT = re.compile(
+    r"\[[=&]\]|[\w)]\.\w+(?:<.*>)?\(|\bauto +\w+ *=|#include|\busing +namespace|\b(?:if|for|while) *\("
+    r"|\)\s*+\{\s*+(?!return\b)[^{};]{1,200};|<<<|__(?:kernel|global|device|local)(?:__)?\b"
+)
 _EXAMPLE_HEADING = re.compile(r"\bexamples?\b|\busage\b|\bissues\b|\bimplementation notes\b", re.IGNORECASE)
 _NAMESPACE_PATH = re.compile(r"sycl(?:::(?:khr|ext::\w+))?(?:::experimental)?(?:::(?:info|property)(?:::\w+)?)?")
 _AFTER_TYPE = re.compile(r"(?<!return)(?<=[\w>&*]) +(\w+)")

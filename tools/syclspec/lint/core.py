@@ -10,6 +10,7 @@ from syclspec.settings import read_toml
 
 class Core(NamedTuple):
     names: frozenset[str]
+    standard_names: frozenset[str]
     members: dict[str, frozenset[str]]
 
 
@@ -17,7 +18,7 @@ class Core(NamedTuple):
 def core() -> Core:
     data = read_toml(Path(__file__).with_suffix(".toml"))
     members = {name: frozenset(f"{text} {data['common']}".split()) for name, text in data["types"].items()}
-    return Core(frozenset((*data["names"].split(), *members)), members)
+    return Core(frozenset((*data["names"].split(), *members)), frozenset(data["standard"].split()), members)
 
 
 def home_of(extension: str) -> tuple[str, ...]:

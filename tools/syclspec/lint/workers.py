@@ -15,7 +15,7 @@ _MOST_BATCHES = 256
 def map_on_cores[T, R](function: Callable[[T], R], jobs: Sequence[T], most: int) -> list[R]:
     """As `map`, in at most `most` processes. What a worker fails to deliver is done here, and so raises here."""
     processes = min(most, len(jobs))
-    if processes < 2 or (processes := min(processes, _usable_cores())) < 2:
+    if processes < 2 or (processes := min(processes, usable_cores())) < 2:
         return [*map(function, jobs)]
     size = -(-len(jobs) // _MOST_BATCHES)
     batches = [range(start, min(start + size, len(jobs))) for start in range(0, len(jobs), size)]
@@ -41,7 +41,7 @@ def map_on_cores[T, R](function: Callable[[T], R], jobs: Sequence[T], most: int)
     return [done[index] if index in done else function(job) for index, job in enumerate(jobs)]
 
 
-def _usable_cores() -> int:
+def usable_cores() -> int:
     """Forking is safe only on Linux, and with no other thread."""
     import threading
 

@@ -1,12 +1,15 @@
 """`syclspec convert` writes reST that renders as the AsciiDoc does, and replaces nothing unasked."""
 
+import pickle
 import re
 import subprocess
 import sys
 
 import pytest
+from docutils import nodes
 from outline import SAMPLE, asciidoc_files, copy_of_corpus, rare_collections, read_site
 from syclspec.convert import to_rst
+from syclspec.lint import lint
 from syclspec.readers import read_document
 
 # Text that would be markup in reST.
@@ -149,3 +152,31 @@ def test_an_inline_image_keeps_the_imagesdir_above_it(tmp_path):
         ":imagesdir: one\n\nA image:a.svg[]\n\n:imagesdir: two\n\nB image:b.svg[]\n"
     )
     assert re.findall(r"image:: (.*)", to_rst(path, tmp_path).text) == ["one/a.svg", "two/b.svg"]
+
+
+def test_the_ids_of_headings_survive(tmp_path):
+    """Two pages with the same headings, whose labels must not clash."""
+    text = "= Title\n\n== Overview\n\nSee <<_get_info>>.\n\n== `get_info`\n\n[[a:b]]\n== The end\n\n== Overview\n"
+    pages = [tmp_path / "one" / "spec.rst", tmp_path / "two" / "spec.rst"]
+    for page in pages:
+        page.parent.mkdir()
+        (source := page.with_suffix(".adoc")).write_text(text.replace("a:b", f"{page.parent.name}:b"))
+        page.write_text(to_rst(source, tmp_path).text)
+        source.unlink()
+    (tmp_path / "index.rst").write_text("Index\n=====\n\n`Overview <one/spec.html#_overview>`__\n")
+    assert lint([tmp_path], tmp_path) == []
+    assert read_site(tmp_path, pages)[1] == ""
+    doctree = pickle.loads((tmp_path / "build/trees/one/spec.doctree").read_bytes())
+    published = [
+        {"_overview", "overview"},
+        {"_get_info", "get_info"},
+        {"one:b", "the-end"},
+        {"_overview_2", "overview-2"},
+    ]
+    for section, ids in zip([*doctree.findall(nodes.section)][1:], published, strict=True):
+        assert ids <= set(section["ids"])
+
+
+def test_asciimath_becomes_latex(tmp_path):
+    (source := tmp_path / "a.adoc").write_text("Half is stem:[1/2].\n\n[asciimath]\n++++\nsqrt x\n++++\n")
+    assert to_rst(source).text.endswith("Half is :math:`\\frac{1}{2}`.\n\n.. math::\n\n   \\sqrt{x}\n")

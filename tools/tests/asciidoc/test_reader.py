@@ -2,7 +2,7 @@
 
 import pytest
 from syclspec.model import Listing, Paragraph, Table
-from syclspec.readers import asciidoc
+from syclspec.readers import asciidoc, read_document
 
 
 @pytest.fixture
@@ -210,3 +210,16 @@ def test_the_way_a_file_is_saved_changes_nothing(read):
     assert [(document.sections[0].title, texts(document)) for document in documents] == [
         ("Title", ["one", "two", "a", "b"])
     ] * 2
+
+
+@pytest.mark.parametrize(
+    ("header", "shown"),
+    [
+        ("Ada\nv0.1", ["Ada", "version 0.1"]),
+        ("Ada\nv2, 2024-01-02: Draft\n:version-label: Edition", ["Ada", "edition 2, 2024-01-02, Draft"]),
+        (":author: Ada\n:revnumber: 3", ["Ada", "version 3"]),
+    ],
+)
+def test_the_authors_and_the_revision(tmp_path, header, shown):
+    (path := tmp_path / "a.adoc").write_text(f"= Title\n{header}\n")
+    assert [block.text for block in read_document(path, tmp_path).sections[0].blocks] == shown

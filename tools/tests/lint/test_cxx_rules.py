@@ -226,3 +226,31 @@ def test_a_name_may_be_visible_in_a_second_namespace(project, code):
     program = project.cpp("int main() { sycl::ext::acme::flip(); }", "Usage")
     project.spec(more=f"{project.cpp(in_namespace(code))}\n{program}")
     assert project.lint() == []
+
+
+@pytest.mark.parametrize("delimiter", ["", "cl", '""', "==="])
+def test_a_raw_string_is_not_code(project, delimiter):
+    source = f'R"{delimiter}(\ntemplate <class Ts...> sycl::ext::acme::absent(; /* \'\n){delimiter}"'
+    project.spec(more=project.cpp(f"int main() {{\nauto source = {source};\n}}"))
+    assert project.lint() == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "void twice(__global int *data) {/*...*/}",
+        "template <typename T>\nvoid use(T x) {\n  x = <a value>;\n}",
+        "template <typename T> struct cell { T x; };\nlaunch<<<1, 2>>>(x);",
+        "namespace cl {\nnamespace sycl::ext::acme {\nclass lanes;\n}\n} // namespace cl",
+        "namespace sycl {\nenum class aspect { host, ext_acme_lanes };\nclass sampled_image_accessor;\n}",
+    ],
+)
+def test_users_code_and_the_names_of_older_sycl_are_no_faults(project, code):
+    project.spec(more=project.cpp(code))
+    assert project.lint() == []
+
+
+@pytest.mark.parametrize(("heading", "rules"), [("Section 4.5 Lanes", []), ("Lanes", ["wrong-namespace"])])
+def test_a_change_to_a_core_listing_begins_inside_sycl(project, heading, rules):
+    project.spec(more=project.cpp("namespace ext::acme {\nclass lanes;\n}", heading))
+    assert [rule for _, rule, _ in project.lint()] == rules

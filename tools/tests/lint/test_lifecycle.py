@@ -167,3 +167,15 @@ def test_a_ragged_or_unclosed_macro_table_is_one_finding(adoc):
 def test_an_extension_that_states_no_status_has_its_folders(project):
     path = project.spec(("This is a proposed extension.", "Working draft."), folder="supported")
     assert read_document(path, project.root).extension.status == "supported"
+
+
+@pytest.mark.parametrize(
+    ("call", "is_borrowed"),
+    [("shuffle(g);", True), ("shuffle<4>(g);", True), ("memcpy(a, b, 4);", False), ("void shuffle(int);", False)],
+)
+def test_a_call_of_one_word_is_borrowed_unless_it_may_be_standard_or_local(project, call, is_borrowed):
+    lent = "namespace sycl::ext::acme {\nvoid shuffle(int g);\nvoid memcpy(void *to);\n}"
+    project.spec(name="sycl_ext_acme_lend", more=project.cpp(lent))
+    project.spec(more=project.cpp(f"using namespace sycl::ext::acme;\n{call}"))
+    message = "`shuffle` comes from sycl_ext_acme_lend, which is not among the dependencies"
+    assert project.lint() == [(call, "missing-dependency", message)] * is_borrowed

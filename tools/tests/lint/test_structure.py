@@ -127,3 +127,8 @@ def test_an_image_is_looked_for_in_the_imagesdir_above_it(adoc, macro):
     adoc.write("one/a.svg", "")
     adoc.write("a.adoc", f"= A\n:imagesdir: one\n\n{macro}a.svg[]\n\n:imagesdir: two\n\n{macro}b.svg[]\n")
     assert adoc.lint() == [(f"{macro}b.svg[]", "broken-link", "there is no file `two/b.svg`")]
+
+
+def test_a_no_break_space_hides_no_doubled_word(project):
+    project.spec(("SYCL 2020", "all\xa0the\xa0the core"))
+    assert [message for _, _, message in project.lint()] == ["`the the` repeats a word"]

@@ -48,7 +48,7 @@ def test_an_error_is_raised_once():
 
 
 def test_a_plain_run_loads_only_what_it_needs(tmp_path):
-    (tmp_path / "note.adoc").write_text("= Note\n\nSee <<nothing>>, & `a<b>`.\n")
+    (tmp_path / "note.adoc").write_text("= Note\n\nSee <<absent>>, & `a<b>`.\n")
     done = python(
         textwrap.dedent(f"""
         import atexit, sys
@@ -60,4 +60,4 @@ def test_a_plain_run_loads_only_what_it_needs(tmp_path):
         main()
         """)
     )
-    assert done.stdout.endswith("nothing has the id `nothing`\n[]\n"), done.stderr
+    assert done.stdout.endswith("nothing has the id `absent`\n[]\n"), done.stderr

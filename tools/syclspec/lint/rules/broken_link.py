@@ -51,4 +51,5 @@ def _ids(document: Document) -> set[str]:
     if document.format is Format.RST:
         written = (*names, *(section.title for section in document.sections))
         names.update("-".join(re.findall(r"[a-z0-9]+", name.lower())) for name in written)
+        names.update(anchor.name.rpartition("#")[2] for anchor in document.anchors)  # As `convert` labels headings.
     return names | {f"{document.name}.{requirement.id}" for requirement in document.requirements}

@@ -10,7 +10,7 @@ from syclspec.model import Line, Paragraph
 
 SEVERITY = Severity.WARNING
 # It takes in the character before the word, since the engine skips ahead quickly only to a known first character.
-_DOUBLED = re.compile(r"[ \t\n(\"\u201c]([A-Za-z]++)\s++((?i:\1))(?=[\s,;:!?)\"]|\.(?!\w)|$)")
+_DOUBLED = re.compile(r"[ \t\n\xa0(\"\u201c]([A-Za-z]++)\s++((?i:\1))(?=[\s,;:!?)\"]|\.(?!\w)|$)")
 _APART_BEFORE, _APART_AFTER = r"(?<![\w`#-])", r"(?![\w`#-])"
 _MOST_IN_A_PARAGRAPH = 50
 _MAY_REPEAT = {"that", "had", "long", "very", "blah", "bla", "etc"}
@@ -39,7 +39,7 @@ def _as_written(subject: Subject, paragraph: Paragraph, match: re.Match[str]) ->
     start, end = paragraph.position_at(match.start()), paragraph.position_at(match.start(2) - 1)
     message, line = f"`{first} {second}` repeats a word", subject.written(end)
     if start == end:
-        found = list(re.finditer(rf"{_APART_BEFORE}{first}([ \t]+{second}){_APART_AFTER}", line))
+        found = list(re.finditer(rf"{_APART_BEFORE}{first}([ \t\xa0]+{second}){_APART_AFTER}", line))
         # Of several on a line, one that follows a backtick may be code.
         sure = found and (len(found) == 1 or "`" not in line[: found[0].start()])
         return Fault(end, message, Fix(found[0][1], "", found[0].start(1)) if sure else None) if found else None

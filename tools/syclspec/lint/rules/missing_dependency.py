@@ -14,8 +14,7 @@ EXTENSIONS_ONLY = True
 _SHARED_NAMESPACES = ("info", "property", "device", "kernel", "queue", "platform", "context")
 _UNQUALIFIED_TYPE = re.compile(r"(?<![\w:.])([a-z]\w+)(?:<| +[a-z]\w*\s*[,)(]|[&*]|(?<=_t)\b)")
 _USING_DIRECTIVE = re.compile(r"\busing +namespace +(?:::)?(sycl::(?:ext|khr)[\w:]*)")
-# A name of one word, such as `memcpy`, is as likely to be the C library's.
-_UNQUALIFIED_CALL = re.compile(r"(?<![\w:.>])([a-z][a-z0-9]*+_\w++)[(<]")
+_UNQUALIFIED_CALL = re.compile(r"(?<![\w:.>])([a-z]\w{2,}+)[(<]")
 
 
 def check(subject: Subject) -> Iterator[Fault]:
@@ -70,7 +69,7 @@ def _unqualified_calls(subject: Subject, code: cxx.Code) -> Iterator[tuple[Posit
     scopes = {tuple(name.split("::")) for name in _USING_DIRECTIVE.findall(words)}
     if not scopes:
         return
-    settled = code.own_names()
+    settled = code.own_names() | core().standard_names
     for match in _UNQUALIFIED_CALL.finditer(words):
         if (name := match[1]) not in settled and name not in subject.declared_names and name not in core().names:
             settled.add(name)

@@ -18,9 +18,8 @@ def check(subject: Subject) -> Iterator[Fault]:
                 compile(example.code.text, "<example>", "exec", dont_inherit=True)
         except SyntaxError as error:
             line = lines[min(max(error.lineno or 1, 1), len(lines)) - 1]
-            cause = error.msg.partition(" on line ")[0].partition(" (detected at")[
-                0
-            ]  # Python counts from the example's top.
+            # A line in Python's message counts from the example's top.
+            cause = error.msg.partition(" on line ")[0].partition(" (detected at")[0]
             yield Fault(line.position, f"the example `{example.id}` does not parse: {cause}")
         except ValueError, RecursionError, MemoryError:
             yield Fault(example.position, f"the example `{example.id}` is more than Python can parse")

@@ -12,6 +12,7 @@ from syclspec.model import Paragraph, Status
 from syclspec.readers.derive import label_of
 
 EXTENSIONS_ONLY = True
+_CHANGES_CORE = re.compile(r"\b(?:section|table) +[0-9]|\bmodif|\bchange", re.IGNORECASE)
 
 
 def check(subject: Subject) -> Iterator[Fault]:
@@ -31,7 +32,8 @@ def check(subject: Subject) -> Iterator[Fault]:
         strays, rightly_opened = [], set[tuple[str, ...]]()
         for each in code.declarations:
             if each.namespace and not each.is_member and not (may_illustrate and _is_users(each, code, home)):
-                if each.path[: len(home)] != home and _is_new(each, prefix, extended):
+                is_home = each.path[: len(home)] == home or _is_excerpt(each, code, home)
+                if not is_home and _is_new(each, prefix, extended):
                     strays.append((each, each.namespace))
                 else:
                     rightly_opened.update(each.path[:length] for length in range(len(each.path)))
@@ -42,6 +44,12 @@ def check(subject: Subject) -> Iterator[Fault]:
             if position not in reported:
                 reported.add(position)
                 yield Fault(position, f"`{each.qualified_name}` is outside `{'::'.join(home)}`")
+
+
+def _is_excerpt(declaration: Declaration, code: Code, home: tuple[str, ...]) -> bool:
+    """A change to a listing of the core specification begins inside that listing's `namespace sycl`."""
+    is_inner_part = ("sycl", *declaration.path)[: len(home)] == home and "sycl" not in declaration.path
+    return is_inner_part and bool(_CHANGES_CORE.search(code.section.title))
 
 
 def _is_users(declaration: Declaration, code: Code, home: tuple[str, ...]) -> bool:

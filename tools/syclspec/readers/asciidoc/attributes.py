@@ -33,6 +33,7 @@ _DEFAULTS = {
     "backend": "html5", "backend-html5": "", "basebackend": "html", "basebackend-html": "", "chapter-refsig": "Chapter",
     "doctype": "article", "example-caption": "Example", "figure-caption": "Figure", "filetype": "html",
     "filetype-html": "", "outfilesuffix": ".html", "sectids": "", "section-refsig": "Section", "table-caption": "Table",
+    "version-label": "Version",
 }  # fmt: skip
 _DATE_PARTS = {"date": "%Y-%m-%d", "time": "%H:%M:%S UTC", "datetime": "%Y-%m-%d %H:%M:%S UTC", "year": "%Y"}
 _DATES = {f"{of}{part}": pattern for of in ("doc", "local") for part, pattern in _DATE_PARTS.items()}
@@ -113,8 +114,19 @@ class Attributes:
         return self.values[name]
 
     def expand(self, text: str) -> str:
-        """A reference to an undefined attribute stays as it is written, and its name joins `missing`."""
-        return _REFERENCE.sub(self._value_of, text) if "{" in text else text
+        """Unless `attribute-missing` drops it, an undefined attribute stays as it is written, and joins `missing`."""
+        if "{" not in text:
+            return text
+        if self.values.get("attribute-missing") == "drop-line":
+            return "".join(map(self._expand_or_drop, re.findall(r".*\n|.+", text)))
+        return _REFERENCE.sub(self._value_of, text)
+
+    def _expand_or_drop(self, line: str) -> str:
+        expanded = _REFERENCE.sub(self._value_of, line)
+        if not self.missing:
+            return expanded
+        self.missing.clear()
+        return SWALLOWED_NEWLINE * line.count("\n")
 
     def _value_of(self, match: re.Match[str]) -> str:
         if match[1] or match[4]:
@@ -133,6 +145,8 @@ class Attributes:
         if value is None and name in _DATES:
             moment = self._path.stat().st_mtime if name.startswith("doc") else time.time()
             return time.strftime(_DATES[name], time.gmtime(float(os.environ.get("SOURCE_DATE_EPOCH") or moment)))
+        if value is None and self.values.get("attribute-missing") == "drop":
+            return ""
         if value is None:
             self.missing.add(written)
         return value

@@ -8,7 +8,7 @@ from syclspec.model import Comment, Line
 from syclspec.readers.asciidoc import verbatim
 from syclspec.readers.asciidoc.attributes import setting
 from syclspec.readers.asciidoc.attrlist import parse_attribute_list
-from syclspec.readers.asciidoc.context import Context, LimitExceeded
+from syclspec.readers.asciidoc.context import Context, LimitExceeded, plain_text
 from syclspec.readers.asciidoc.cursor import Cursor
 from syclspec.readers.asciidoc.headings import Headings
 from syclspec.readers.asciidoc.inline import NORMAL, parse_steps
@@ -148,6 +148,8 @@ class BlockParser:
         frame = Frame.ADMONITION if kind in _ADMONITIONS else Frame.QUOTE if kind == "verse" else Frame(kind)
         if frame is Frame.EXAMPLE and "collapsible" not in meta.options:
             meta = context.captioned(meta, "example")
+        elif frame is Frame.EXAMPLE and meta.title is None:
+            meta = meta._replace(title=plain_text(position, "Details"))
         blocks: tuple[Block, ...] = ()
         if lines and (is_paragraph or kind == "verse"):
             blocks = (Paragraph(lines[0].position, NO_META, self.paragraph_text(lines, meta, kind == "verse")),)

@@ -9,10 +9,8 @@ from syclspec.model import Anchor, Line
 from syclspec.readers.asciidoc.attributes import setting
 from syclspec.readers.asciidoc.context import Context
 from syclspec.readers.asciidoc.cursor import Cursor
-from syclspec.readers.asciidoc.inline import HEADER
+from syclspec.readers.asciidoc.details import read_details
 from syclspec.readers.asciidoc.inline.macros import ID
-from syclspec.readers.asciidoc.inline.marks import escape
-from syclspec.readers.asciidoc.metadata import read_entry_or_comment
 from syclspec.readers.asciidoc.tree import Heading, Meta, Paragraph, Target, Text
 
 _ONE_LINE = re.compile(r"(={1,6}|#{1,6})[ \t]++(.+)")
@@ -21,8 +19,6 @@ _UNDERLINES = "=-~^+"
 _NOT_IN_ID = re.compile(r"[^ \w\-.]+")
 # Any other style makes a special section, such as a glossary, which has no number.
 _NUMBERED_STYLE = re.compile(r"|appendix|sect[0-9]")
-_DETAILS = ("author", "email", "revnumber", "revdate", "revremark")
-_REVISION = re.compile(r"(?:[^\d,]*+(?P<revnumber>[^,]*+),|v(?=\d))? *+(?P<revdate>[^:]*+)(?:: *+(?P<revremark>.*))?")
 
 
 def match_heading(cursor: Cursor, line: Line) -> tuple[int, str, int] | None:
@@ -74,35 +70,11 @@ class Headings:
         cursor.index += found[2]
         if found[2] == 2:  # An underlined title marks a document as written for AsciiDoc.py.
             attributes.set("compat-mode", "")
-        details: list[Paragraph] = []
-        while (below := cursor.peek()) is not None and below.text:
-            if read_entry_or_comment(self._context, cursor, below):
-                continue
-            if len(details) == 2 or match_heading(cursor, below):
-                break
-            cursor.index += 1
-            text = self._context.text([below], HEADER)
-            self._define_details(text.plain, is_revision=bool(details))
-            details.append(Paragraph(below.position, Meta(roles=("details",)), text))
-        if not details and (given := [attributes.values[name] for name in _DETAILS if attributes.values.get(name)]):
-            details.append(Paragraph(line.position, Meta(roles=("details",)), Text([line], ", ".join(given))))
+        details = read_details(self._context, cursor, line, lambda below: bool(match_heading(cursor, below)))
         self._last_level = 0
         title = self._heading(line, meta, 0, found[1])
         attributes.values["doctitle"] = title.text.marked
         return title, details
-
-    def _define_details(self, text: str, is_revision: bool) -> None:
-        if is_revision:
-            revision = _REVISION.fullmatch(text)
-            values = revision.groupdict("") if revision else {}
-            if text.startswith("v") and not values["revnumber"]:
-                values["revnumber"], values["revdate"] = values["revdate"], ""
-        else:
-            name, _, email = text.partition(";")[0].partition("<")
-            values = {"author": name, "authors": text, "email": email.rstrip("> ")}
-        for name, value in values.items():
-            if value:
-                self._context.attributes.values.setdefault(name, escape(value.strip()))
 
     def _heading(
         self, line: Line, meta: Meta, level: int, title: str, number: str = "", discrete: bool = False

@@ -239,6 +239,10 @@ class Tree(NamedTuple):
     problems: tuple[Problem, ...]
     partial: bool
 
-    def is_latex(self, notation: str) -> bool:
-        """Whether math in this notation is LaTeX, and not AsciiMath."""
-        return (self.attributes.get("stem") if notation == "stem" else notation) in ("latexmath", "latex", "tex")
+    def latex(self, source: str, notation: str) -> str:
+        """A formula as LaTeX, whichever notation it is written in."""
+        if (self.attributes.get("stem") if notation == "stem" else notation) in ("latexmath", "latex", "tex"):
+            return source
+        from syclspec.readers.asciidoc.asciimath import to_latex
+
+        return to_latex(source)

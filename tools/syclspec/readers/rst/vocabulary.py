@@ -2,14 +2,14 @@
 
 import ast
 import re
-import tomllib
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
 from syclspec.readers.source import Refused, read_source
+from syclspec.settings import read_toml
 
-_NAMES = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text(encoding="utf-8"))
+_NAMES = read_toml(Path(__file__).with_suffix(".toml"))
 DIRECTIVE_SHAPES = {name: shape for shape, names in _NAMES["directives"].items() for name in names.split()}
 CODE_ROLES = frozenset(_NAMES["roles"]["code"].split())
 OTHER_ROLES = tuple(_NAMES["roles"]["other"].split())

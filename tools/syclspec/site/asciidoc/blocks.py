@@ -198,7 +198,6 @@ class BlockRenderer:
         return figure
 
     def _math(self, block: ast.Math) -> nodes.Element:
-        if not self._tree.is_latex(block.notation):
-            return nodes.literal_block(block.source, block.source, language="none")
+        latex = self._tree.latex(block.source, block.notation)
         unwrapped = {"no-wrap": block.is_environment, "number": None, "label": None, "docname": None}
-        return nodes.math_block(block.source, block.source, **unwrapped)
+        return nodes.math_block(block.source, latex, **unwrapped)

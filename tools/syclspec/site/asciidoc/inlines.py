@@ -151,5 +151,4 @@ class InlineRenderer:
         return self.picture(uri, alt, width, height, text.position(element.row))
 
     def _math(self, element: Inline, text: Text) -> nodes.Node:
-        node_type = nodes.math if self._links.tree.is_latex(element.details[0]) else nodes.literal
-        return node_type(element.target, element.target)
+        return nodes.math(element.target, self._links.tree.latex(element.target, element.details[0]))

@@ -22,6 +22,8 @@ _ANCHOR = rf"\\?\[\[(?P<target>{ID})(?:\]\](?P<text>)|, *+(?:(?P<label>[^\n]+?)\
 _XREF = r"\\?&lt;&lt;(?=[\w#/.:{])(?:(?P<text>.+?)&gt;&gt;|.*)"
 _INDEX_TERM = r"\\?\(\((?:(?P<text>.+?)\)\)(?!\))|.*)"
 
+_LINK_ATTRIBUTES = frozenset({"id", "opts", "role", "title", "window", "xrefstyle"})
+
 _Expand = Callable[[re.Match[str]], str]
 
 
@@ -54,7 +56,8 @@ def _image(match: re.Match[str]) -> str:
 def _label(text: str) -> str:
     """The text of a link, which may be the first of a list of attributes."""
     if "=" in text:
-        text = parse_attribute_list(text, ("label",)).get("label", text)
+        values = parse_attribute_list(text, ("label",))
+        text = values.get("label", "" if values.keys() <= _LINK_ATTRIBUTES else text)
     return text.removesuffix("^")
 
 
