@@ -27,11 +27,11 @@ def spec(*examples, name=NAME, **header):
     )
 
 
-def has_ended(pid):
-    """Waits a little, since a killed process takes a moment to go."""
+def has_ended(pids):
+    """Takes ids with commas between. Waits a little, since a killed process takes a moment to go."""
     for _ in range(100):
-        state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
-        if not state or state.startswith("Z"):
+        states = subprocess.run(["ps", "-o", "stat=", "-p", str(pids)], capture_output=True, text=True).stdout.split()
+        if all(state.startswith("Z") for state in states):
             return True
         time.sleep(0.05)
     return False

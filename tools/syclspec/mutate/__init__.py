@@ -52,7 +52,7 @@ def mutate(
     scores = []
     for its_root, prototypes in projects.items():
         campaign = Campaign(Conditions(its_root, devices, keyword), prototypes, timeout)
-        scores += _scores(campaign, prototypes, jobs or os.cpu_count() or 1)
+        scores += _scores(campaign, prototypes, jobs or os.process_cpu_count() or 1)
     return scores
 
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import multiprocessing
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 
 import pytest
 
-from syclspec.errors import UsageError
+from syclspec.errors import UsageError, suggestion
 from syclspec.results import Device, Language
 from syclspec.runner.cxx.device import CxxDevices
 from syclspec.runner.processes import forking
@@ -53,37 +54,60 @@ class Devices:
 
     def describe(self, name: str) -> Device:
         """Raises UsageError, with the cause and the cure, for a device that is absent."""
-        try:
+        with _naming(name):
             return self.cxx.implementation(name).device if Language.of_device(name) is Language.CPP else _describe(name)
-        except UsageError as error:
-            raise UsageError(f"device {name} is not available: {error}") from None
+
+
+@contextmanager
+def _naming(device: str) -> Iterator[None]:
+    try:
+        yield
+    except UsageError as error:
+        raise UsageError(f"device {device} is not available: {error}") from None
 
 
 def _expand(name: str) -> list[str]:
     if not name.endswith(":all") or Language.of_device(name) is Language.CPP:
         return [name]
-    from syclref import harness
-
-    return list(harness.expand(name))
+    with _naming(name):
+        return _ask(_names_in, name)
 
 
 @cache
 def _describe(name: str) -> Device:
+    return _ask(_open, name)
+
+
+def _ask[T](question: Callable[[str], T], name: str) -> T:
     """A process that has opened a driver may not fork, and this one will, so a child opens it."""
     if name.partition(":")[0] in _WITHOUT_DRIVER:
-        return _open(name)
+        return _answer(question, name)
     try:
         with forking(), ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
-            return child.submit(_open, name).result()
+            return child.submit(_answer, question, name).result()
     except BrokenExecutor:
         raise UsageError("its driver crashed while it was opened") from None
+
+
+def _answer[T](question: Callable[[str], T], name: str) -> T:
+    from syclref import harness
+
+    try:
+        return question(name)
+    except harness.DeviceUnavailable as error:
+        kind, kinds = name.partition(":")[0], [*harness.kinds(), "cxx"]
+        unknown = f"no kind of device is named `{kind}`; the kinds are {', '.join(kinds)}{suggestion(kind, kinds)}"
+        raise UsageError(error.message if kind in kinds else unknown) from None
+
+
+def _names_in(name: str) -> list[str]:
+    from syclref import harness
+
+    return harness.expand(name)
 
 
 def _open(name: str) -> Device:
     from syclref import harness
 
-    try:
-        description = harness.describe(name)
-    except harness.DeviceUnavailable as error:
-        raise UsageError(error.message) from None
+    description = harness.describe(name)
     return Device(name, description.hardware, description.driver)

@@ -83,7 +83,7 @@ class Isolation:
 
 class _Worker:
     def __init__(self, session: pytest.Session, groups: ProcessGroups, isolation: Isolation) -> None:
-        self._groups = groups
+        self._groups, self._mark = groups, groups.new_mark()
         self._last_words = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
         self._connection, theirs = multiprocessing.Pipe()
         context = multiprocessing.get_context("fork")
@@ -100,6 +100,7 @@ class _Worker:
     ) -> None:
         sys.stdin = stdin  # pytest's fails when it is read. multiprocessing has swapped in one that is merely empty.
         self._groups.disown()
+        os.environ[self._mark] = "1"
         self._connection.close()
         session.config.pluginmanager.unregister(isolation)
         serve(session, connection, self._last_words)
@@ -132,7 +133,7 @@ class _Worker:
 
     def stop(self) -> None:
         self._process.kill()
-        self._groups.kill(self._pid)
+        self._groups.kill(self._pid, self._mark)
         self._process.join()
         self._process.close()
         self._connection.close()

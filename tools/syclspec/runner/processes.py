@@ -9,8 +9,10 @@ import sys
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import contextmanager
+from itertools import count
+
+from syclspec.runner import guard
 
 
 class ProcessGroups:
@@ -20,14 +22,19 @@ class ProcessGroups:
         self._guard: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
         self._closed = False
+        self._mark, self._numbers = f"SYCLSPEC_PROCESS_{os.urandom(8).hex()}_", count()
+
+    def new_mark(self) -> str:
+        """The name of a variable for one group's environment, by which those that leave the group are found."""
+        return f"{self._mark}{next(self._numbers)}"
 
     def watch(self, group: int) -> None:
         if not self._tell(group):
-            self.kill(group)
+            guard.kill_group(group)
 
-    def kill(self, group: int) -> None:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(group, signal.SIGKILL)
+    def kill(self, group: int, mark: str) -> None:
+        guard.kill_group(group)
+        guard.kill_marked(f"{mark}=", since=group)
         self._tell(-group)
 
     def disown(self) -> None:
@@ -47,7 +54,7 @@ class ProcessGroups:
             if self._closed:
                 return False
             if self._guard is None:
-                command = [sys.executable, "-I", "-S", str(Path(__file__).with_name("guard.py"))]
+                command = [sys.executable, "-I", "-S", guard.__file__, self._mark]
                 self._guard = subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, start_new_session=True)
             assert self._guard.stdin
             self._guard.stdin.write(b"%d\n" % number)

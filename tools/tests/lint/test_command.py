@@ -101,7 +101,7 @@ def test_workers_find_the_same(project, monkeypatch):
         project.spec(("SYCL 2020", "the the core"), name=f"sycl_ext_acme_swap{number}")
     alone = lint([project.root])
     monkeypatch.setattr(engine, "_BYTES_PER_WORKER", 1)
-    monkeypatch.setattr(workers, "_usable_cores", lambda: 2)
+    monkeypatch.setattr(workers, "usable_cores", lambda: 2)
     assert lint([project.root]) == alone
     assert len(alone) == 4
 

@@ -47,11 +47,12 @@ def test_a_damaged_results_file_stops_the_run_and_is_untouched(small):
     assert [path.read_text() for path in (small.root / "build/results").iterdir()] == ['{"format": 1,\n<<<<<<< HEAD']
 
 
-@pytest.mark.parametrize("device", ["cuda:99", "refrence", "cxx:absent"])
+@pytest.mark.parametrize("device", ["cuda:99", "refrence", "refrence:all", "cxx:absent"])
 def test_an_absent_device_gives_status_2(small, device):
     done = small.syclspec("run", "--device", device)
     assert done.returncode == 2
     assert f"device {device} is not available" in done.stderr
+    assert ("python, cxx; did you mean `reference`?" in done.stderr) == device.startswith("refrence")
 
 
 def test_a_run_in_which_nothing_passed_is_not_clean(project):

@@ -21,7 +21,9 @@ environment = { LOG = "{root}/log" }
 """
 SLEEPER = """#include <unistd.h>
 int main(int, char** argv) {
-  if (int child = fork()) { auto file = fopen(argv[1], "w"); fprintf(file, "%d", child); fclose(file); }
+  int stays = fork(), leaves = stays ? fork() : 1;
+  if (!leaves) setsid();
+  if (stays && leaves) { auto file = fopen(argv[1], "w"); fprintf(file, "%d,%d", stays, leaves); fclose(file); }
   sleep(600);
 }"""
 # The first examples could share a build, and several of them would pass there if the runner were careless.

@@ -8,8 +8,9 @@ from runner_project import NAME, SPEC, example, has_ended, spec
 
 SLEEPER = """
 import pathlib, subprocess, sys
-child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
-pathlib.Path("sleeper.pid").write_text(str(child.pid))
+command = [sys.executable, "-c", "import time; time.sleep(600)"]
+children = subprocess.Popen(command, env={}), subprocess.Popen(command, start_new_session=True)
+pathlib.Path("sleeper.pid").write_text(",".join(str(child.pid) for child in children))
 """
 KERNEL = """
 import numpy as np

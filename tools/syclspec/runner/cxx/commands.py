@@ -31,6 +31,7 @@ class Finished:
 
 
 def run_command(words: Sequence[str], environment: Mapping[str, str], limit: float, groups: ProcessGroups) -> Finished:
+    mark = groups.new_mark()
     with (
         TemporaryDirectory(prefix="syclspec-", ignore_cleanup_errors=True) as scratch,
         TemporaryFile() as stdout,
@@ -40,7 +41,7 @@ def run_command(words: Sequence[str], environment: Mapping[str, str], limit: flo
             process = subprocess.Popen(
                 words,
                 cwd=scratch,
-                env={**environment, "TMPDIR": scratch},
+                env={**environment, "TMPDIR": scratch, mark: "1"},
                 stdin=subprocess.DEVNULL,
                 stdout=stdout,
                 stderr=stderr,
@@ -52,7 +53,7 @@ def run_command(words: Sequence[str], environment: Mapping[str, str], limit: flo
             groups.watch(process.pid)
             status, how = _wait(process, limit, stdout, stderr)
         finally:
-            groups.kill(process.pid)
+            groups.kill(process.pid, mark)
             process.wait()
         return Finished(status, how, _text(stdout), _text(stderr))
 
