@@ -18,7 +18,8 @@ from syclspec.readers.rst.substitutions import TOO_MANY_PIECES, Definition, firs
 from syclspec.site import markup
 
 _REFUSALS = ("unreadable-file", "limit-exceeded")
-_LABEL = re.compile(r"\.\. _`?([\w:.-]+)`?:")
+# A label `page#id`, which is unique in a site, gives its page the plain id.
+_LABEL = re.compile(r"\.\. _`?(?:[^#]*#)?([\w:.-]+)`?:")
 
 
 def _options(*names: str) -> OptionSpec:
