@@ -175,6 +175,9 @@ class KernelLaunch:
             each.freed_at is None or each.owner._device._backend is not backend for each, _ in self.faults
         ):
             raise first
+        if backend.traps_freed_memory:
+            self._run(command)
+            return
         try:
             self._run(command)
         except undefined_behavior:

@@ -132,6 +132,7 @@ class Device(ABC):
     traits: Traits
     runs_python = False
     checks = False  # It reports faults, and may safely be given a kernel that could reach freed memory.
+    traps_freed_memory = False  # A kernel that touches it raises the fault at that access.
     poisoned = False  # After a failure from which this process cannot recover.
 
     @abstractmethod

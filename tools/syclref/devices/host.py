@@ -92,7 +92,7 @@ class HostAllocation(Allocation):
         if clash is None:
             return None
         cause = "and nothing orders the two. Use an event, accessors or an in-order queue"
-        return self._unsynchronized(clash, use.name, f"{use.actor} {use.touch.verb}", cause, _where(use))
+        return self._unsynchronized(clash, use.name, f"{use.actor} {use.touch.verb}", cause, _where(use, clash.cell))
 
     def note_host_use(self, touch: Touch, cells: Indices, verb: str) -> None:
         history = self.history
@@ -106,16 +106,19 @@ class HostAllocation(Allocation):
         return undefined_behavior(
             Fault.unsynchronized_access,
             f"{action} {element}, which {earlier.actor} {earlier.touch.verb}, {cause}\n"
-            f"{where}\n{_where(earlier)}\nThe memory was allocated\n{self.site.quote()}",
+            f"{where}\n{_where(earlier, clash.cell)}\nThe memory was allocated\n{self.site.quote()}",
         )
 
 
-def _where(use: Use) -> str:
+def _where(use: Use, cell: int) -> str:
+    culprit = next(filter(None, (find(cell) for find in use.finders)), None)
+    sites = use.sites if culprit is None else [culprit.site]
+    who = f"its work-item {culprit.work_item} " if culprit and culprit.work_item else ""
     submitted = f"{use.actor[0].upper()}{use.actor[1:]} was submitted\n{use.command.site.quote()}"
     lines = "\nor\n".join(
-        list(dict.fromkeys((site.submitted_at(None) or site).quote() for site in use.sites))[:_MOST_SITES]
+        list(dict.fromkeys((site.submitted_at(None) or site).quote() for site in sites))[:_MOST_SITES]
     )
-    return f"{submitted}\nand {use.touch.verb} it\n{lines}" if lines else submitted
+    return f"{submitted}\nand {who}{use.touch.verb} it\n{lines}" if lines else submitted
 
 
 def on_host(allocation: object) -> HostAllocation:
@@ -175,7 +178,7 @@ class HostDevice(Device):
         if task is None:
             memory.note_host_use(touch, cells, touch.verb if reads or writes else "takes a view of")
         else:
-            memory.note_use(Use(task, touch, "a host task"), cell_set(cells))
+            memory.note_use(Use(task, touch, "a host task", sites=(calling_site(),)), cell_set(cells))
 
     def use_by(self, command: Command, allocation: Allocation, elements: range) -> str | None:
         memory = on_host(allocation)
@@ -183,7 +186,7 @@ class HostDevice(Device):
             return None
         use = clash.earlier
         element = element_name(use.name, memory.dtype, memory.shape, clash.cell)
-        return f"{use.actor} {use.touch.verb} {element}\n{_where(use)}"
+        return f"{use.actor} {use.touch.verb} {element}\n{_where(use, clash.cell)}"
 
     def note_free(self, allocation: Allocation) -> None:
         memory = on_host(allocation)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ BLOCK_BITS = 14
 BLOCK = 1 << BLOCK_BITS
 _WHOLE_BLOCK = (1 << BLOCK) - 1
 _FEW = 8  # Longer lists of commands are searched for those that are alike, so that they stop growing.
+_MOST_FINDERS = 1000  # Each holds on to the arguments of a launch.
 
 # A set of cells, as the bits of an integer for each block that has any. Its cost follows what is touched.
 type CellSet = dict[int, int]
@@ -42,7 +44,8 @@ CONFLICTS = {
 
 
 def bits_of(mask: NDArray[np.uint8]) -> int:
-    return int.from_bytes(np.packbits(mask, bitorder="little").tobytes(), "little")
+    bits = int.from_bytes(np.packbits(mask, bitorder="little").tobytes(), "little")
+    return _WHOLE_BLOCK if bits == _WHOLE_BLOCK else bits  # Whole blocks share one object.
 
 
 def cell_set(cells: range | NDArray[np.intp]) -> CellSet:
@@ -64,14 +67,25 @@ def cell_set(cells: range | NDArray[np.intp]) -> CellSet:
     return found
 
 
+class Culprit(NamedTuple):
+    """Who, within a launch, touched a cell. A single task has no work-item to name."""
+
+    work_item: str | None
+    site: Site
+
+
 class Use(NamedTuple):
-    """`actor` is what a report calls the command. `name` is a kernel's for the memory, which it uses at `sites`."""
+    """`actor` is what a report calls the command. `name` is a kernel's for the memory, which it uses at `sites`.
+
+    `finders` look for the culprit of a cell, each in one of the launches that this stands for.
+    """
 
     command: Command
     touch: Touch
     actor: str
     name: str = ""
     sites: tuple[Site, ...] = ()
+    finders: tuple[Callable[[int], Culprit | None], ...] = ()
 
 
 class Clash(NamedTuple):
@@ -118,12 +132,18 @@ class _Uses:
         self.union = self.union | bits if entries else bits
         entries.append((use, bits))
         if len(entries) > self.tidy_above:
-            alike: dict[object, tuple[Use, int]] = {}
-            for each, used in entries:
-                first, earlier_bits = alike.get(key := (each.command.alias(), *each[1:]), (each, 0))
-                alike[key] = first, earlier_bits | used
-            self.entries = list(alike.values())
-            self.tidy_above = 2 * len(alike) + _FEW
+            self._merge_alike()
+
+    def _merge_alike(self) -> None:
+        alike: dict[object, tuple[Use, int]] = {}
+        for use, used in self.entries:
+            first, bits = alike.setdefault(key := (use.command.alias(), use.actor, use.name, use.sites), (use, used))
+            if used & ~bits:
+                if len(first.finders) < _MOST_FINDERS:
+                    first = first._replace(finders=first.finders + use.finders)
+                alike[key] = first, bits | used
+        self.entries = list(alike.values())
+        self.tidy_above = 2 * len(alike) + _FEW
 
 
 class History:

@@ -56,6 +56,7 @@ class Opcode(StrEnum):
     LOAD = auto()  # (int64 element index). detail: Access
     STORE = auto()  # (int64 element index, value). detail: Access
     ATOMIC = auto()  # (int64 element index[, expected][, value]) -> the old value, or nothing. detail: Access
+    WRITTEN = auto()  # (int64 element index, its LOAD) -> whether the cell was. Only `reference` adds it. detail: Access
     FENCE = auto()  # detail: (memory_order, memory_scope)
 
     # Every work-item of the group must reach the same one of these, in the same iteration of each loop around it.

@@ -8,6 +8,7 @@ from syclref.codegen.scalars import bitcast, convert
 from syclref.codegen.text import TYPES, suffix
 from syclref.devices.pages import READABLE_MARGIN
 from syclref.devices.reference import context
+from syclref.devices.reference.copies import Copying
 from syclref.devices.reference.plan import GLOBAL, LOCAL, PLAIN_WRITE, PRIVATE, SHADOWS_FROM, Kind, Plan
 from syclref.devices.reference.steps import StepEmitter
 from syclref.devices.reference.updates import overwritten_loads
@@ -81,6 +82,18 @@ class CheckingEmitter(StepEmitter):
     def emit_store(self, op: Op) -> None:
         self.check(op, PLAIN_WRITE)
         super().emit_store(op)
+        if isinstance(op.detail, Copying):
+            with self.when(self.let(f"xor i1 {self.value(op.args[2])}, true")):
+                self.mark_unwritten(op.detail.memory, self.cell(op))
+
+    def mark_unwritten(self, memory: Memory, cell: str) -> None:
+        place = self.let(f"getelementptr i8, ptr {self.states[memory]}, i64 {cell}")
+        state = self.let(f"load i8, ptr {place}")
+        self.do(f"store i8 {self.let(f'and i8 {state}, {~context.WRITTEN}')}, ptr {place}")
+
+    def emit_written(self, op: Op) -> str:
+        place = self.let(f"getelementptr i8, ptr {self.states[op.detail.memory]}, i64 {self.cell(op)}")
+        return self.let(f"trunc i8 {self.let(f'load i8, ptr {place}')} to i1")  # WRITTEN is the lowest bit.
 
     def emit_atomic(self, op: Op) -> str | None:
         pointer, alignment = self.address(op)
@@ -150,11 +163,12 @@ class CheckingEmitter(StepEmitter):
 
     def state_bits(self, op: Op, kind: Kind) -> int:
         is_marked = op.detail.memory.space is GLOBAL and op not in self._unstamped
-        return context.WRITTEN | kind.touch * is_marked
+        is_copied = op.opcode is Opcode.LOAD and isinstance(op.detail, Copying)
+        return context.WRITTEN * (not is_copied) | kind.touch * is_marked
 
     def unwritten_fault(self, op: Op) -> int:
         """What to record if the cell was never written."""
-        if op.opcode is Opcode.STORE or op.detail.operation is AtomicOperation.store:
+        if op.opcode is Opcode.STORE or op.detail.operation is AtomicOperation.store or isinstance(op.detail, Copying):
             return 0
         if not self.may_race(op):
             return context.UNWRITTEN

@@ -2,34 +2,57 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from syclref.devices import pages
-from syclref.devices.base import AllocationKind, Command, Principal
+from syclref.devices.base import AllocationKind
 from syclref.devices.host import HostAllocation, Indices
 from syclref.devices.ordering import BLOCK, CellSet, History, Touch, Use, bits_of
 from syclref.devices.reference.context import STATES_MARGIN, WRITTEN
 from syclref.errors import undefined_behavior
+from syclref.ir.nodes import Memory
 from syclref.ir.types import DType
 from syclref.sites import Site
+
+if TYPE_CHECKING:
+    from syclref.devices.reference.launch import Recording
 
 __tracebackhide__ = True
 
 _WRITTEN = np.array(WRITTEN, np.uint8)
 _DENSE = 64  # To touch one cell in this many is to touch nearly every page.
+_MOST_BYTES_COPIED = 1 << 14
 
 
 class Usage(NamedTuple):
     """One way in which a kernel's text uses an array."""
 
+    array: Memory
     touch: Touch
-    kernel: str
     name: str
     sites: tuple[Site, ...]
+
+
+class Contents:
+    """What an allocation held when a launch began. Unless it is small, that is known only while it holds the same."""
+
+    __slots__ = ("_large", "_small")
+
+    def __init__(self, data: NDArray[np.uint8]) -> None:
+        self._small = data if len(data) <= _MOST_BYTES_COPIED else None
+        self._large = weakref.ref(data) if self._small is None else None
+
+    def detach(self) -> None:
+        self._small, self._large = None if self._small is None else self._small.copy(), None
+
+    def recall(self) -> NDArray[np.uint8] | None:
+        return self._small if self._large is None else self._large()
 
 
 def _selection(cells: Indices) -> slice | NDArray[np.intp]:
@@ -48,7 +71,8 @@ class CheckedAllocation(HostAllocation):
         self._addresses: dict[tuple[int, ...], list[int]] = {}
         self._all_written = False
         self._is_dense = False
-        self._last_launch: tuple[Command, Sequence[Usage], Principal | None] | None = None
+        self._last_launch: tuple[Recording, Sequence[Usage]] | None = None
+        self._contents: Contents | None = None
 
     @property
     def history(self) -> History:
@@ -79,8 +103,20 @@ class CheckedAllocation(HostAllocation):
             pages.prefer_huge_pages(self.data)
             pages.prefer_huge_pages(self._bytes)
 
-    def note_launch(self, command: Command, usages: Sequence[Usage], principal: Principal | None) -> None:
-        self._last_launch = command, usages, principal
+    def contents(self) -> Contents:
+        if self._contents is None:
+            self._contents = Contents(self.data)
+        return self._contents
+
+    def will_change(self, may_become_unwritten: bool = False) -> None:
+        if may_become_unwritten:
+            self._all_written = False
+        if self._contents is not None:
+            self._contents.detach()
+            self._contents = None
+
+    def note_launch(self, recording: Recording, usages: Sequence[Usage]) -> None:
+        self._last_launch = recording, usages
 
     def clash_of_launch(self) -> undefined_behavior | None:
         """With an earlier command."""
@@ -89,7 +125,8 @@ class CheckedAllocation(HostAllocation):
     def _collect(self) -> undefined_behavior | None:
         """Move the last launch's bits out of the states and, unless the host has waited for it, into the history."""
         assert self._last_launch is not None
-        (command, usages, principal), self._last_launch = self._last_launch, None
+        (recording, usages), self._last_launch = self._last_launch, None
+        command, principal = recording.command, recording.principal
         touched: dict[Usage, CellSet] = {} if command.awaited else {usage: {} for usage in usages}
         block = -1
         while (block := self._blocks.find(1, block + 1)) >= 0:
@@ -101,8 +138,9 @@ class CheckedAllocation(HostAllocation):
             np.bitwise_and(states, _WRITTEN, states)
         clash = None
         for usage, cells in touched.items():
-            kernel, name = principal or (usage.kernel, usage.name)
-            use = Use(command, usage.touch, f"kernel '{kernel}'", name, usage.sites)
+            kernel, name = principal or (recording.plan.kernel.name, usage.name)
+            finders = () if principal else (partial(recording.find_culprit, usage.array, usage.touch),)
+            use = Use(command, usage.touch, f"kernel '{kernel}'", name, usage.sites, finders)
             found = self.record_use(use, cells)
             clash = clash or found
         return clash
@@ -110,6 +148,8 @@ class CheckedAllocation(HostAllocation):
     def first_unwritten(self, cells: Indices) -> int | None:
         if self._all_written or not len(cells):
             return None
+        if self._last_launch is not None:
+            self._collect()
         if len(cells) == 1:
             return None if self._states[cells[0]] else int(cells[0])
         states = self._states[_selection(cells)]
@@ -120,6 +160,8 @@ class CheckedAllocation(HostAllocation):
         return self.first_unwritten(cells) is None or self._states[_selection(cells)] & _WRITTEN
 
     def mark(self, cells: Indices, written: NDArray[np.uint8] | bool) -> None:
+        """Whatever is not a kernel calls this before it changes the cells."""
+        self.will_change()
         if written is True and self._all_written:
             return
         if self._last_launch is not None:

@@ -31,6 +31,7 @@ def _checked(allocation: Allocation) -> CheckedAllocation:
 
 class ReferenceDevice(HostDevice):
     allocation_type = CheckedAllocation
+    traps_freed_memory = True
     checking_bytes_per_cell = 17  # a state, the last write and a read
 
     def __init__(self, name: str, profile: Profile) -> None:

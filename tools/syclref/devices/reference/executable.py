@@ -6,14 +6,18 @@ from functools import cached_property
 from operator import attrgetter
 
 from syclref.devices.base import Executable, Invocation, KernelTraits
+from syclref.devices.reference.copies import allow_partial_copies
 from syclref.devices.reference.launch import run_launch
-from syclref.devices.reference.plan import PRIVATE, Plan
+from syclref.devices.reference.plan import GLOBAL, PRIVATE, Plan
 from syclref.devices.reference.profiles import Profile
 from syclref.devices.reference.program import Program
+from syclref.devices.reference.traps import with_traps_on_freed
 from syclref.errors import errc, exception
 from syclref.ir.nodes import Kernel, Memory
 
 __tracebackhide__ = True
+
+type Numbers = tuple[int, ...]
 
 PRIVATE_MEMORY_LIMIT = 1 << 20
 LARGE = 1 << 12  # cells. On fewer, witnesses would save little memory, and take far longer to compile than to run.
@@ -21,9 +25,12 @@ LARGE = 1 << 12  # cells. On fewer, witnesses would save little memory, and take
 
 class ReferenceExecutable(Executable):
     def __init__(self, kernel: Kernel, profile: Profile) -> None:
+        allow_partial_copies(kernel)
         self._kernel, self._profile = kernel, profile
-        self._slots = [parameter.slot or 0 for parameter in kernel.parameters if isinstance(parameter, Memory)]
-        self._programs: dict[tuple[tuple[int, ...], tuple[int, ...]], Program] = {}
+        memories = [parameter for parameter in kernel.parameters if isinstance(parameter, Memory)]
+        self._slots = [memory.slot or 0 for memory in memories]
+        self._globals = [number for number, memory in enumerate(memories) if memory.space is GLOBAL]
+        self._programs: dict[tuple[Numbers, Numbers, Numbers], Program] = {}
         private = [memory for memory in kernel.static_memory if memory.space is PRIVATE]
         self._private_bytes = sum(memory.nbytes for memory in private)
         if self._private_bytes > PRIVATE_MEMORY_LIMIT:
@@ -46,19 +53,24 @@ class ReferenceExecutable(Executable):
             local_static_mem_used=self._kernel.static_local_bytes,
         )
 
-    def _program(self, aliases: tuple[int, ...], large: tuple[int, ...]) -> Program:
-        program = self._programs.get((aliases, large))
+    def _program(self, aliases: Numbers, freed: Numbers, large: Numbers) -> Program:
+        """The last two are positions among the captured memories."""
+        program = self._programs.get((aliases, freed, large))
         if program is None:
-            program = self._programs[aliases, large] = Program(Plan(self._kernel, aliases, self._profile, large))
+            kernel = self._kernel
+            if freed:
+                kernel = with_traps_on_freed(kernel, {self._slots[number] for number in freed})
+            program = self._programs[aliases, freed, large] = Program(Plan(kernel, aliases, self._profile, large))
         return program
 
     def run(self, invocation: Invocation) -> None:
-        storages = [id(invocation.captured[slot]) for slot in self._slots]
+        storages = [invocation.captured[slot] for slot in self._slots]
         aliases = tuple(map(storages.index, storages))
-        program = self._program(aliases, ())
+        freed = tuple([number for number in self._globals if storages[number].freed_at])
+        program = self._program(aliases, freed, ())
         if program.plan.is_crowded:
-            sizes = [getattr(invocation.captured[slot], "cell_count", 0) for slot in self._slots]
-            program = self._program(aliases, tuple(number for number, size in enumerate(sizes) if size >= LARGE))
+            large = tuple(number for number in self._globals if storages[number].cell_count >= LARGE)
+            program = self._program(aliases, freed, large)
         try:
             run_launch(program, invocation)
         except MemoryError:

@@ -10,16 +10,20 @@ import threading
 from functools import partial
 from math import prod
 from time import perf_counter
+from typing import Any, NamedTuple
 
-from syclref.devices.base import Invocation
+from syclref.devices.base import Command, Invocation, Principal
+from syclref.devices.ordering import Culprit, Touch
 from syclref.devices.reference import costs
-from syclref.devices.reference.allocation import CheckedAllocation
+from syclref.devices.reference.allocation import CheckedAllocation, Contents
 from syclref.devices.reference.code import Code
 from syclref.devices.reference.context import SITE_BITS, UNWRITTEN_SO_FAR_IN_LAUNCH
+from syclref.devices.reference.plan import Plan
 from syclref.devices.reference.profiles import LARGEST_WORK_GROUP
 from syclref.devices.reference.program import Program
 from syclref.devices.reference.threads import Team, core_count
 from syclref.devices.reference.workspace import Geometry, Workspace
+from syclref.ir.nodes import Memory
 
 __tracebackhide__ = True
 
@@ -38,11 +42,31 @@ class _Clock:
     time = _TIME_ALIGNMENT
 
 
+class Recording(NamedTuple):
+    """What it takes to run a launch again. It keeps no large allocation alive."""
+
+    command: Command
+    principal: Principal | None
+    plan: Plan
+    geometry: Geometry
+    scalars: tuple[Any, ...]
+    contents: list[Contents]  # of the plan's `read_arrays`
+
+    def find_culprit(self, array: Memory, touch: Touch, cell: int) -> Culprit | None:
+        from syclref.devices.reference.replays import find_culprit
+
+        return find_culprit(self, array, touch, cell)
+
+
 def run_launch(program: Program, invocation: Invocation) -> None:
     plan, captured = program.plan, invocation.captured
     allocations: list[CheckedAllocation] = [array.value(captured) for array in plan.global_arrays]
     with _Clock.lock:
         launch = _Launch(program, invocation, allocations)
+        contents = [array.value(captured).contents() for array in plan.read_arrays]
+        recording = Recording(invocation.command, invocation.principal, plan, launch.geometry, launch.scalars, contents)
+        for array in plan.written_arrays:
+            array.value(captured).will_change(plan.copies_parts)
         try:
             launch.run()
         except KeyboardInterrupt as interruption:
@@ -52,7 +76,7 @@ def run_launch(program: Program, invocation: Invocation) -> None:
             latest = max([workspace.conclude() for workspace in program.workspaces])
             _Clock.time = (max(latest, _Clock.time) | _TIME_ALIGNMENT - 1) + 1
             for allocation, usages in zip(allocations, plan.usages, strict=True):
-                allocation.note_launch(invocation.command, usages, invocation.principal)
+                allocation.note_launch(recording, usages)
         clashes = [allocation.clash_of_launch() for allocation in allocations]
     if clash := next(filter(None, clashes), None):
         raise clash

@@ -90,12 +90,13 @@ class Plan:
         self.places: dict[Place, int] = {}
         self.operations = [node for node in walk(kernel.body) if isinstance(node, Op)]
         self.collectives = [op for op in self.operations if op.opcode in COLLECTIVES]
+        self.copies_parts = any(op.opcode is Opcode.WRITTEN for op in self.operations)
         self.prints = any(op.opcode is Opcode.PRINT for op in self.operations)
         captured = [parameter for parameter in kernel.parameters if isinstance(parameter, Memory)]
         static_local = [memory for memory in kernel.static_memory if memory.space is LOCAL]
         self.array_of = {memory: captured[first] for memory, first in zip(captured, aliases, strict=True)}
         self.array_of.update({memory: memory for memory in static_local})
-        self._large = {captured[number] for number in large if captured[number].space is GLOBAL}
+        self._large = {captured[number] for number in large}
         self.accesses: dict[Memory, list[Op]] = {array: [] for array in self.array_of.values()}
         for op in self.operations:
             if op.opcode in ACCESSES and op.detail.memory.space is not PRIVATE:
@@ -116,7 +117,9 @@ class Plan:
         self.watches = {array: self._watch(array, kinds) for array, kinds in racing.items()}
         self.global_arrays = [array for array in self.accesses if array.space is GLOBAL]
         self.local_arrays = [array for array in self.accesses if array.space is LOCAL]
-        self.usages = [self._usages(self.accesses[array]) for array in self.global_arrays]
+        self.usages = [self._usages(array) for array in self.global_arrays]
+        self.read_arrays = [array for array in self.global_arrays if self._is_used(array, but_by=Opcode.STORE)]
+        self.written_arrays = [array for array in self.global_arrays if self._is_used(array, but_by=Opcode.LOAD)]
         # Any other launch that needs what a group has, or a shuffled order, runs as groups of one.
         needs_groups = bool(self.synchronizes or self.local_arrays or self.collectives)
         self.in_groups = kernel.launch.kind is LaunchKind.nd_range or needs_groups or profile.seed is not None
@@ -156,13 +159,16 @@ class Plan:
         kinds = sorted({kind for op in accesses for kind in self.kinds(op)}, reverse=True)  # A report prefers a write.
         return [kind for kind in kinds if any(map(kind.conflicts_with, kinds))]
 
-    def _usages(self, accesses: list[Op]) -> list[Usage]:
+    def _is_used(self, array: Memory, but_by: Opcode) -> bool:
+        return any(op.opcode is not but_by for op in self.accesses[array])
+
+    def _usages(self, array: Memory) -> list[Usage]:
         by_touch: dict[Touch, list[Op]] = {}
-        for op in accesses:
+        for op in self.accesses[array]:
             for kind in self.kinds(op):
                 by_touch.setdefault(kind.touch, []).append(op)
         return [
-            Usage(touch, self.kernel.name, ops[0].detail.memory.name, tuple(op.site for op in ops if op.site))
+            Usage(array, touch, ops[0].detail.memory.name, tuple(op.site for op in ops if op.site))
             for touch, ops in sorted(by_touch.items(), key=lambda item: item[0] is not Touch.write)
         ]
 

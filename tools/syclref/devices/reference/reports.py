@@ -12,10 +12,11 @@ from syclref.devices.host import element_name
 from syclref.devices.reference import context as codes
 from syclref.devices.reference.meetings import meeting_scope
 from syclref.devices.reference.plan import Place
+from syclref.devices.reference.traps import Trap
 from syclref.devices.reference.workspace import Geometry, Workspace
 from syclref.errors import Fault, errc, exception, failed_check, undefined_behavior
-from syclref.ir.nodes import Op, Opcode
-from syclref.ir.types import DType, LaunchKind, memory_scope
+from syclref.ir.nodes import Memory, Op, Opcode
+from syclref.ir.types import DType, LaunchKind, cells_of, memory_scope
 from syclref.sites import Site
 
 
@@ -34,6 +35,8 @@ class Report:
         self.workspace, self.geometry, self.invocation = workspace, geometry, invocation
         self.plan, self.context = workspace.plan, workspace.context
         self.culprit = self._work_item(self.context.fault_group, self.context.fault_item)
+        is_single = self.plan.kernel.launch.kind is LaunchKind.single_task
+        self.named_culprit = None if is_single or invocation.principal else self.culprit
 
     def exception(self) -> Exception:
         match self.context.fault:
@@ -47,8 +50,22 @@ class Report:
                 cause = "makes more release and acquire operations than this machine has the memory to check"
                 return exception(errc.memory_allocation, f"kernel '{self.plan.kernel.name}' {cause}")
         place = self._place(self.context.fault_what)
-        message = f"{self._element(place)} is read before anything has written it"
-        return failed_check(Fault.uninitialized_read, message, self._site(place), self._named(self.culprit))
+        message = f"{self._element(place.memory, self.context.fault_cell)} is read before anything has written it"
+        return self.failure(Fault.uninitialized_read, message, place)
+
+    def failure(self, kind: Fault, message: str, source: Op | Place) -> Exception:
+        return failed_check(kind, message, self._site(source), self.named_culprit)
+
+    def use_after_free(self, access: Op, index: int) -> Exception:
+        memory, writes = access.detail.memory, self.plan.kinds(access)[0].writes
+        kernel, name = self.invocation.principal or (self.plan.kernel.name, memory.name)
+        deed = f"kernel '{kernel}' {'writes' if writes else 'reads'} {self.part(access, index)}"
+        freed_at = memory.value(self.invocation.captured).freed_at
+        return self.failure(Fault.invalid_access, f"'{name}' is used after its free at {freed_at}: {deed}", access)
+
+    def part(self, access: Op, index: int) -> str:
+        memory = access.detail.memory
+        return self._element(memory, index * len(cells_of(memory.dtype)) + access.detail.cell)
 
     def _site(self, source: Op | Place) -> Site:
         submission = self.invocation.command.site
@@ -63,10 +80,6 @@ class Report:
         group_id, local_id = np.unravel_index(group, geometry.group_range), np.unravel_index(item, geometry.local_range)
         global_id = np.multiply(group_id, geometry.local_range) + local_id
         return f"{_spell(global_id)} (local id {_spell(local_id)} of group {_spell(group_id)})"
-
-    def _named(self, work_item: str) -> str | None:
-        is_single = self.plan.kernel.launch.kind is LaunchKind.single_task
-        return None if is_single or self.invocation.principal else work_item
 
     def _maker_of(self, stamp: int) -> str:
         context = self.context
@@ -84,21 +97,21 @@ class Report:
     def _place(self, stamp: int) -> Place:
         return list(self.plan.places)[stamp % (1 << codes.SITE_BITS)]
 
-    def _element(self, place: Place) -> str:
-        memory, principal = place.memory, self.invocation.principal
+    def _element(self, memory: Memory, cell: int) -> str:
+        principal = self.invocation.principal
         if memory.is_untyped:
-            first = self.context.fault_cell * memory.dtype.itemsize
+            first = cell * memory.dtype.itemsize
             return f"{memory.name}[{first}:{first + memory.dtype.itemsize}]"
         shape = memory.shape if memory.slot is None else memory.value(self.invocation.captured).shape
-        return element_name(
-            principal.variable if principal else memory.name, memory.dtype, shape, self.context.fault_cell
-        )
+        return element_name(principal.variable if principal else memory.name, memory.dtype, shape, cell)
 
     def _failed_check(self) -> Exception:
         op = self.plan.numbered[self.context.fault_what]
         if op.opcode is Opcode.REQUIRE:
-            message = op.detail.message.format(*posted_values(self.workspace, (arg.type for arg in op.args[1:])))
-            return failed_check(op.detail.kind, message, self._site(op), self._named(self.culprit))
+            values = posted_values(self.workspace, (arg.type for arg in op.args[1:]))
+            if isinstance(op.detail, Trap):
+                return op.detail.explain(self, op, *map(int, values))
+            return self.failure(op.detail.kind, op.detail.message.format(*values), op)
         scope, check = op.detail
         theirs, mine = posted_values(self.workspace, [op.args[0].type] * 2)
         first = self.context.fault_item & -self.plan.sub_group_size if scope is memory_scope.sub_group else 0
@@ -134,12 +147,13 @@ class Report:
 
     def _race(self) -> Exception:
         earlier, later = self._place(self.context.fault_other), self._place(self.context.fault_what)
+        cell = self.context.fault_cell
         deeds = (
-            f"work-item {who} {_deed(place)} {self._element(place)}\n{self._site(place).quote()}"
+            f"work-item {who} {_deed(place)} {self._element(place.memory, cell)}\n{self._site(place).quote()}"
             for who, place in ((self._maker_of(self.context.fault_other), earlier), (self.culprit, later))
         )
         space = later.memory.space.name.removesuffix("_space")
-        heading = f"two work-items use {self._element(later)} in {space} memory, and nothing orders them"
+        heading = f"two work-items use {self._element(later.memory, cell)} in {space} memory, and nothing orders them"
         return undefined_behavior(Fault.data_race, "\n".join([heading, *deeds]))
 
 

@@ -89,16 +89,124 @@ def test_a_kernel_may_not_use_freed_memory(q):
         q.parallel_for(4, kernel).wait()
 
 
-def test_only_a_copy_command_may_copy_a_partly_written_structure(q):
-    source, target = (sycl.malloc_shared(np.dtype([("x", np.int32), ("y", np.int32)]), 1, q) for _ in range(2))
+PAIR = np.dtype([("x", np.int32), ("y", np.int32)])
 
-    def write_x():
-        source[0]["x"] = 1
 
-    def copy():
-        target[0] = source[0]
+def half_written_pairs(q):
+    """`y` is written where `x` is even."""
+    pairs = sycl.malloc_shared(PAIR, 32, q)
 
-    q.single_task(write_x).wait()
-    q.copy(source, target, 1).wait()
-    with pytest.raises(sycl.undefined_behavior, match=r"uninitialized_read: source\[0\]\['y'\]"):
-        q.single_task(copy).wait()
+    def kernel(i):
+        pairs[i]["x"] = i[0]
+        if i[0] % 2 == 0:
+            pairs[i]["y"] = 100 + i[0]
+
+    q.parallel_for(32, kernel).wait()
+    return pairs
+
+
+def directly(it, source, target, me):
+    target[me] = source[me]
+
+
+def through_local_memory(it, source, target, me):
+    tile = sycl.ext.oneapi.group_local_memory_for_overwrite(PAIR, 32, it.get_group())
+    tile[31 - me] = source[31 - me]
+    sycl.group_barrier(it.get_group())
+    target[me] = tile[me]
+
+
+def through_private_memory(it, source, target, me):
+    own = sycl.private_array(PAIR, 2)
+    own[1] = source[me]
+    target[me] = own[1]
+
+
+def through_a_variable_in_a_loop(it, source, target, me):
+    best = np.void(source[0], PAIR)
+    for index in range(len(source)):
+        if source[index]["x"] == me:
+            best = np.void(source[index], PAIR)
+    target[me] = best
+
+
+def through_a_shuffle(it, source, target, me):
+    target[me] = sycl.permute_group_by_xor(it.get_sub_group(), source[me ^ 1], 1)
+
+
+def from_either_array(it, source, target, me):
+    target[me] = source[me]
+    target[me] = (source if me % 3 else target)[me]
+
+
+@pytest.mark.usefixtures("tier")
+@pytest.mark.parametrize(
+    "copy",
+    [
+        *(directly, through_local_memory, through_private_memory),
+        *(through_a_variable_in_a_loop, through_a_shuffle, from_either_array),
+    ],
+)
+def test_a_kernel_s_copy_of_a_structure_is_as_written_as_its_source(q, copy):
+    source, target = half_written_pairs(q), sycl.malloc_shared(PAIR, 32, q)
+    out, target[:] = sycl.malloc_shared(np.int32, 32, q), 0
+
+    def reading(step):
+        def kernel(i):
+            out[i] = target[i]["x"] + target[i[0] // step * step]["y"]
+
+        return kernel
+
+    q.parallel_for(sycl.nd_range(32, 32), lambda it: copy(it, source, target, it.get_local_id(0))).wait()
+    q.parallel_for(32, reading(2)).wait()
+    assert list(out) == [me + 100 + me // 2 * 2 for me in range(32)]
+    with pytest.raises(sycl.undefined_behavior, match=r"uninitialized_read: target\[1\]\['y'\]"):
+        q.parallel_for(32, reading(1)).wait()
+    with pytest.raises(sycl.undefined_behavior, match=r"the host reads element \[1\]\['y'\]"):
+        target.tolist()
+
+
+@pytest.mark.usefixtures("tier")
+def test_only_a_use_of_the_unwritten_part_of_a_copy_is_a_fault(q):
+    pairs, out = half_written_pairs(q), sycl.malloc_shared(np.int32, 32, q)
+
+    def using(careless):
+        def kernel(i):
+            pair = np.void(pairs[i], PAIR)
+            if pair["x"] % 2 == 0 or i[0] == careless:
+                out[i] = pair["y"] + 1
+
+        return kernel
+
+    q.parallel_for(32, using(-1)).wait()
+    with pytest.raises(sycl.undefined_behavior, match=r"pairs\[21\]\['y'\] .* work-item 21\n.*\n +out\[i\] = pair"):
+        q.parallel_for(32, using(21)).wait()
+
+
+@pytest.mark.usefixtures("tier")
+def test_one_field_is_no_copy_of_a_structure(q):
+    pairs, target = half_written_pairs(q), sycl.malloc_shared(PAIR, 32, q)
+
+    def kernel(i):
+        target[i]["y"] = pairs[i]["y"]
+
+    with pytest.raises(sycl.undefined_behavior, match=r"uninitialized_read: pairs\[1\]\['y'\]"):
+        q.parallel_for(32, kernel).wait()
+
+
+@pytest.mark.usefixtures("tier")
+@pytest.mark.parametrize("vector", [sycl.vec[np.float32, 4], sycl.marray[np.float32, 5]])
+def test_a_partly_written_vector_may_be_copied_but_not_added(q, vector):
+    source, target = (sycl.malloc_shared(vector, 16, q) for _ in range(2))
+
+    def copy(i):
+        source[i][1] = 2
+        target[i] = source[i]
+        source[i][0] = target[i][1]
+
+    def add(i):
+        source[i] = target[i] + 1
+
+    q.parallel_for(16, copy).wait()
+    with pytest.raises(sycl.undefined_behavior, match=r"uninitialized_read: target\[0\]"):
+        q.parallel_for(16, add).wait()

@@ -9,6 +9,7 @@ import numpy as np
 from syclref.codegen.emitter import Emitter
 from syclref.codegen.text import TYPES
 from syclref.devices.reference import context
+from syclref.devices.reference.copies import Copying
 from syclref.devices.reference.plan import PRIVATE
 from syclref.devices.reference.tuning.vector_operations import OperatingEmitter
 from syclref.ir.nodes import Op
@@ -55,7 +56,7 @@ class VectorEmitter(OperatingEmitter):
         return f"<{self.width} x ptr> " + self.let(f"getelementptr i8, ptr {base}, {self.vector_type(I64)} {offset}")
 
     def emit_load(self, op: Op) -> str:
-        if op.args[0] not in self.analysis.varying and op.detail.memory.space is not PRIVATE:
+        if self._is_one_cell(op):
             self._touch_one(op)
             loaded = Emitter.emit_load(self, op)
             return self.spread(loaded, op.type) if op in self.analysis.varying else loaded
@@ -67,6 +68,31 @@ class VectorEmitter(OperatingEmitter):
         cells, value = self._touch(op), op.args[1]
         stored = self.to_memory(self.vector(value), value.type)
         self.masked_write("store" if cells.adjacent else "scatter", stored, cells.address)
+        if isinstance(op.detail, Copying):
+            unwritten = self.both(self.mask(), self.negated(self.vector(op.args[2])))
+            with self.when(self.any_of(unwritten)), self.each_lane(unwritten) as lane:
+                self.mark_unwritten(op.detail.memory, self._cell_of(cells, lane))
+
+    def emit_written(self, op: Op) -> str:
+        if self._is_one_cell(op):
+            written = super().emit_written(op)
+            return self.spread(written, op.type) if op in self.analysis.varying else written
+        return self._are_written(self._states(op, self._cells(op))[1])
+
+    def _is_one_cell(self, op: Op) -> bool:
+        return op.args[0] not in self.analysis.varying and op.detail.memory.space is not PRIVATE
+
+    def _are_written(self, states: str) -> str:
+        return self.let(f"trunc {self.vector_type(_BYTE)} {states} to {self.mask_type}")
+
+    def _states(self, op: Op, cells: Cells) -> tuple[str, str]:
+        """Their address, and the states."""
+        vector, words = self.vector_type(_BYTE), f"<{self.width} x i32>"
+        address = self._offset(self.states[op.detail.memory], cells.number, cells.adjacent)
+        if cells.adjacent:  # Every array of states has room on both sides.
+            return address, self.let(f"load {vector}, {address}, align 1")
+        gathered = self.masked_read("gather", words, address)  # No CPU gathers bytes.
+        return address, self.let(f"trunc {words} {gathered} to {vector}")
 
     def emit_atomic(self, op: Op) -> str | None:
         cells, dtype = self._touch(op), cells_of(op.detail.memory.dtype)[op.detail.cell].dtype
@@ -85,10 +111,11 @@ class VectorEmitter(OperatingEmitter):
         cell, bits = self.cell(op), self.state_bits(op, self.plan.kinds(op)[0])
         state = self.let(f"load i8, {self._offset(self.states[op.detail.memory], cell, True)}")
         with self.when(self.let(f"icmp ne i8 {self.let(f'and i8 {state}, {bits}')}, {bits}")):
-            with self.when(self.let(f"icmp eq i8 {state}, 0"), leaves=True):
-                with self.faulting(self.mask()):
-                    self._record_unwritten(op, cell)
-                self.leave()
+            if self.unwritten_fault(op):
+                with self.when(self.let(f"xor i1 {self.let(f'trunc i8 {state} to i1')}, true"), leaves=True):
+                    with self.faulting(self.mask()):
+                        self._record_unwritten(op, cell)
+                    self.leave()
             self.touch(op, self.plan.kinds(op)[0], cell)
 
     def _record_unwritten(self, op: Op, cell: str) -> None:
@@ -96,17 +123,12 @@ class VectorEmitter(OperatingEmitter):
 
     def _touch(self, op: Op) -> Cells:
         cells, kind, vector = self._cells(op), self.plan.kinds(op)[0], self.vector_type(_BYTE)
-        address = self._offset(self.states[op.detail.memory], cells.number, cells.adjacent)
-        if cells.adjacent:  # Every array of states has room on both sides.
-            states = self.let(f"load {vector}, {address}, align 1")
-        else:  # No CPU gathers bytes.
-            words = f"<{self.width} x i32>"
-            states = self.let(f"trunc {words} {self.masked_read('gather', words, address)} to {vector}")
+        address, states = self._states(op, cells)
         marked = self.let(f"or {vector} {states}, splat (i8 {self.state_bits(op, kind)})")
         changed = self.let(f"icmp ne {vector} {marked}, {states}")
         with self.when(self.any_of(self.both(self.mask(), changed)), rare=False):
             if self.unwritten_fault(op):
-                unwritten = self.let(f"icmp eq {vector} {states}, zeroinitializer")
+                unwritten = self.negated(self._are_written(states))
                 with self.faulting(self.both(self.mask(), unwritten)) as lane:
                     cell = self._cell_of(cells, lane)
                     is_private = op.detail.memory.space is PRIVATE

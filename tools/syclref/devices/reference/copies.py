@@ -1,0 +1,150 @@
+"""Lets a kernel copy a structure or a vector that is only partly written. To use an unwritten part is the fault.
+
+Each value that may be such a part gets an `origin` beside it: 0 if it was written, and otherwise where it was read.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from syclref.devices.reference.traps import number, trap
+from syclref.errors import Fault
+from syclref.ir.nodes import Access, Block, Body, If, Jump, Kernel, Loop, Node, Op, Opcode, bodies_in, walk
+from syclref.ir.types import BOOL, I64, cells_of
+
+if TYPE_CHECKING:
+    from syclref.devices.reference.reports import Report
+
+
+class Copying(Access):
+    """The detail of a LOAD that may find its cell unwritten, or of a STORE whose third operand says if its value is."""
+
+    __slots__ = ()
+
+
+def _is_part(access: Op) -> bool:
+    return len(cells_of(access.detail.memory.dtype)) > 1
+
+
+def _passed_on(op: Op) -> Sequence[int]:
+    """The positions of the operands that it only moves."""
+    if op.opcode is Opcode.STORE:
+        return (1,) if _is_part(op) else ()
+    return {Opcode.SELECT: (1, 2), Opcode.SHUFFLE: (0,)}.get(op.opcode, ())
+
+
+def _used(op: Op) -> list[Op]:
+    moved = _passed_on(op)
+    return [operand for position, operand in enumerate(op.args) if position not in moved]
+
+
+def _copied_parts(kernel: Kernel) -> list[Op]:
+    """The loads by which one expression reads several parts of an element, but for those that are used at once."""
+    together: defaultdict[object, list[Op]] = defaultdict(list)
+    for node in walk(kernel.body):
+        if isinstance(node, Op) and node.opcode is Opcode.LOAD and _is_part(node):
+            index = node.args[0].detail if node.args[0].opcode is Opcode.CONSTANT else node.args[0]
+            together[node.detail.memory, index, node.site].append(node)
+    parts = [load for loads in together.values() if len({load.detail.cell for load in loads}) > 1 for load in loads]
+    if not parts:
+        return []
+    used: set[Op] = set()
+    for body in bodies_in(kernel.body):
+        recent: set[Op] = set()
+        for node in body:
+            if isinstance(node, Op):
+                used |= recent.intersection(_used(node))
+                recent.add(node)
+            else:
+                recent.clear()
+    return [load for load in parts if load not in used]
+
+
+def _reach(kernel: Kernel, loads: list[Op]) -> set[Op]:
+    """The loads, and the values that may be copies of theirs."""
+    copies: defaultdict[Op, list[Op]] = defaultdict(list)
+    for node in walk(kernel.body):
+        if isinstance(node, Op) and node.opcode is not Opcode.STORE:
+            for position in _passed_on(node):
+                copies[node.args[position]].append(node)
+        elif isinstance(node, (Jump, Loop)):
+            phis, values = (node.target.phis, node.args) if isinstance(node, Jump) else (node.phis, node.initial)
+            for phi, value in zip(phis, values, strict=True):
+                copies[value].append(phi)
+    found, pending = set(), list(loads)
+    while pending:
+        if (value := pending.pop()) not in found:
+            found.add(value)
+            pending += copies[value]
+    return found
+
+
+def allow_partial_copies(kernel: Kernel) -> None:
+    if loads := _copied_parts(kernel):
+        _Tracker(kernel, loads).rewrite(kernel.body)
+
+
+class _Tracker:
+    def __init__(self, kernel: Kernel, loads: list[Op]) -> None:
+        self._loads = loads
+        self._numbers = {load: position for position, load in enumerate(loads, 1)}
+        self._origins = {value: Op(value.opcode, (), I64, None, value.site) for value in _reach(kernel, loads)}
+
+    def _origin(self, value: Op) -> Op:
+        return self._origins.get(value) or number(0)
+
+    def _beside(self, phis: list[Op], values: list[Op]) -> list[Op]:
+        return [self._origin(value) for phi, value in zip(phis, values, strict=False) if phi in self._origins]
+
+    def rewrite(self, body: Body) -> None:
+        body[:] = [new for node in body for new in self._rewritten(node)]
+
+    def _rewritten(self, node: Node) -> Iterator[Node]:
+        if isinstance(node, Op):
+            for operand in dict.fromkeys(_used(node)):
+                yield from self._check(operand, node)
+            yield from self._tracked(node)
+            return
+        if isinstance(node, If):
+            yield from self._check(node.condition, node.condition)
+            self.rewrite(node.then)
+            self.rewrite(node.otherwise)
+        elif isinstance(node, Jump):
+            node.args = [*node.args, *self._beside(node.target.phis, node.args)]
+        else:
+            self.rewrite(node.body)
+            if not isinstance(node, Block):
+                node.initial = [*node.initial, *self._beside(node.phis, node.initial)]
+            node.phis = [*node.phis, *self._beside(node.phis, node.phis)]
+        yield node
+
+    def _check(self, value: Op, user: Op) -> Iterator[Op]:
+        if origin := self._origins.get(value):
+            yield (is_written := Op(Opcode.EQ, (origin, number(0)), BOOL))
+            yield trap(user, is_written, Fault.uninitialized_read, self._explain, origin)
+
+    def _tracked(self, op: Op) -> Iterator[Op]:
+        if op.opcode is Opcode.STORE and _passed_on(op) and op.args[1] in self._origins:
+            yield (is_written := Op(Opcode.EQ, (self._origins[op.args[1]], number(0)), BOOL))
+            op.args, op.detail = (*op.args, is_written), Copying(*op.detail)
+        yield op
+        if (origin := self._origins.get(op)) is None:
+            return
+        if op.opcode is Opcode.LOAD:
+            op.detail = Copying(*op.detail)
+            yield (is_written := Op(Opcode.WRITTEN, (op.args[0], op), BOOL, op.detail))
+            yield (scaled := Op(Opcode.MUL, (op.args[0], number(len(self._loads))), I64, True))
+            yield (place := Op(Opcode.ADD, (scaled, number(self._numbers[op])), I64, True))
+            origin.opcode, origin.args = Opcode.SELECT, (is_written, number(0), place)
+        else:
+            moved = _passed_on(op)
+            origin.args = tuple(self._origin(arg) if at in moved else arg for at, arg in enumerate(op.args))
+        yield origin
+
+    def _explain(self, report: Report, use: Op, origin: int) -> Exception:
+        index, position = divmod(origin - 1, len(self._loads))
+        load = self._loads[position]
+        message = f"{report.part(load, index)} is read before anything has written it, and then used"
+        return report.failure(Fault.uninitialized_read, message, use if use.site else load)

@@ -1,0 +1,125 @@
+"""Finds the work-item of a finished launch that touched a cell, by running again the part of it that chooses cells.
+
+To note a work-item at every access would take more time and memory than all the other checks.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING, Any
+
+from syclref.devices.base import AllocationKind, Invocation
+from syclref.devices.ordering import Culprit, Touch
+from syclref.devices.reference.allocation import CheckedAllocation
+from syclref.devices.reference.launch import Recording, run_launch
+from syclref.devices.reference.plan import LOCAL, Plan
+from syclref.devices.reference.program import Program
+from syclref.devices.reference.traps import expand, number, trap
+from syclref.errors import Fault, undefined_behavior
+from syclref.ir.clone import clone
+from syclref.ir.dead_code import remove_dead_code
+from syclref.ir.nodes import ACCESSES, CHECKS, Kernel, Memory, Op, Opcode, constant, substitute, walk
+from syclref.ir.types import BOOL, Storage, cells_of
+
+if TYPE_CHECKING:
+    from syclref.devices.reference.reports import Report
+
+_DIVISIONS = (Opcode.DIV, Opcode.REM, Opcode.FLOOR_DIV, Opcode.FLOOR_MOD)
+
+
+class _Found(Exception):
+    def __init__(self, report: Report, op: Op) -> None:
+        assert op.site is not None
+        self.culprit = Culprit(report.named_culprit, op.site)
+
+
+def _gone_astray(*_: Any) -> Exception:
+    return undefined_behavior(Fault.precondition, "the launch does not repeat")
+
+
+def find_culprit(recording: Recording, array: Memory, touch: Touch, cell: int) -> Culprit | None:
+    """None if it did not touch the cell so, or if data that decided which cells it touched is gone."""
+    plan, geometry = recording.plan, recording.geometry
+    kernel = _steering_part(recording, array, touch, cell)
+    storages: dict[Memory, Storage] = {
+        local: Storage(LOCAL, local.dtype, shape)
+        for local, shape in zip(plan.local_arrays, geometry.local_shapes, strict=True)
+    }
+    memories = [parameter for parameter in kernel.parameters if isinstance(parameter, Memory)]
+    for each, contents in zip(plan.read_arrays, recording.contents, strict=True):
+        if any(plan.array_of[memory] is each for memory in memories):
+            if (data := contents.recall()) is None:
+                return None
+            shape = (len(data) // each.dtype.itemsize,)
+            storages[each] = copy = CheckedAllocation(each.dtype, shape, AllocationKind.device, recording.command.site)
+            copy.mark(range(copy.cell_count), True)
+            copy.data[:] = data
+    captured: Any = {memory.slot: storages[plan.array_of[memory]] for memory in memories}
+    expand(kernel, lambda op: _guarded(op, captured))
+    arrays = [plan.array_of[memory] for memory in memories]
+    program = Program(Plan(kernel, list(map(arrays.index, arrays)), plan.profile))
+    try:
+        run_launch(program, Invocation(recording.command, captured, geometry.global_range, geometry.local_range, None))
+    except _Found as found:
+        return found.culprit
+    except undefined_behavior:
+        pass
+    return None
+
+
+def _steering_part(recording: Recording, array: Memory, touch: Touch, cell: int) -> Kernel:
+    """The kernel with a trap on the cell, and without all on which the trap does not depend."""
+    plan, steering = recording.plan, set[Memory]()
+    element, within = divmod(cell, len(cells_of(array.dtype)))
+    arguments = {op: constant(op.type.type(value)) for op, value in zip(plan.scalars, recording.scalars, strict=True)}
+
+    def array_of(op: Op) -> Memory:
+        memory: Memory = op.detail.memory
+        return plan.array_of.get(memory, memory)
+
+    def watched(op: Op) -> Iterator[Op]:
+        yield op
+        if op.opcode in ACCESSES and array_of(op) is array and op.detail.cell == within:
+            yield from _traps(op, [kind.touch is touch for kind in plan.kinds(op)], element)
+
+    while True:
+        kernel = clone(plan.kernel)
+        substitute(kernel.body, arguments)
+        optional = {op: op for op in _operations(kernel, {*ACCESSES, *CHECKS, Opcode.PRINT})}
+        for op in _operations(kernel, {Opcode.STORE, Opcode.ATOMIC}):
+            if array_of(op) in steering:
+                del optional[op]
+        expand(kernel, watched)
+        remove_dead_code(kernel, optional)
+        needed = set(map(array_of, _operations(kernel, ACCESSES)))
+        if needed <= steering:
+            return kernel
+        steering |= needed
+
+
+def _operations(kernel: Kernel, opcodes: Collection[Opcode]) -> list[Op]:
+    return [node for node in walk(kernel.body) if isinstance(node, Op) and node.opcode in opcodes]
+
+
+def _traps(access: Op, wanted: list[bool], element: int) -> Iterator[Op]:
+    """`wanted` has an answer for each of the access's kinds: a compare-and-exchange has success and failure."""
+    if any(wanted):
+        yield (is_other := Op(Opcode.NE, (access.args[0], number(element)), BOOL))
+        if not all(wanted):
+            yield (is_other_kind := Op(Opcode.NE if wanted[0] else Opcode.EQ, (access, access.args[1]), BOOL))
+            yield (is_other := Op(Opcode.OR, (is_other, is_other_kind), BOOL))
+        yield trap(access, is_other, Fault.unsynchronized_access, _Found)
+
+
+def _guarded(op: Op, captured: Any) -> Iterator[Op]:
+    """The kernel's own checks are gone, and the host may have changed its data unseen, through a NumPy view."""
+    is_safe = None
+    if op.opcode in ACCESSES:
+        memory = op.detail.memory
+        storage = memory if memory.slot is None else memory.value(captured)
+        is_safe = Op(Opcode.IN_RANGE, (op.args[0], number(storage.nbytes // memory.dtype.itemsize)), BOOL)
+    elif op.opcode in _DIVISIONS and op.type.kind != "f":
+        is_safe = Op(Opcode.NE, (op.args[1], constant(op.type.type(0))), BOOL)
+    if is_safe is not None:
+        yield from (is_safe, trap(op, is_safe, Fault.precondition, _gone_astray))
+    yield op
