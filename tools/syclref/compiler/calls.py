@@ -39,7 +39,8 @@ _LAZY = frozenset({Generator, Enumerated, Items})
 
 def call(ctx: Context, callee: Value, args: tuple[Value, ...], keywords: dict[str, Value]) -> Value:
     if type(callee) is Bound:
-        return call(ctx, callee.function, _all_arguments(ctx, callee.args, args), callee.keywords | keywords)
+        args = callee.args + args if len(callee.args) < 2 else _with_gaps_filled(ctx, callee.args, args)
+        return call(ctx, callee.function, args, callee.keywords | keywords)
     if callable(callee) and callee in PRIMITIVES:
         return _call_primitive(ctx, callee, args, keywords)
     if not _LAZY.isdisjoint(map(type, args)):  # Only a primitive is sure to consume one once, and at once.
@@ -71,10 +72,8 @@ def call(ctx: Context, callee: Value, args: tuple[Value, ...], keywords: dict[st
     return call(ctx, ctx.captures.trusted(OVERLOADS[callee]), args, keywords)
 
 
-def _all_arguments(ctx: Context, bound: tuple[Value, ...], given: tuple[Value, ...]) -> tuple[Value, ...]:
+def _with_gaps_filled(ctx: Context, bound: tuple[Value, ...], given: tuple[Value, ...]) -> tuple[Value, ...]:
     """Those that are given first fill a partial's gaps, of which none is last."""
-    if len(bound) < 2:
-        return bound + given
     if sum(each is PLACEHOLDER for each in bound) > len(given):
         ctx.fail("this call leaves a Placeholder of the partial unfilled")
     rest = iter(given)

@@ -33,6 +33,7 @@ from syclref.errors import Fault
 from syclref.intrinsics import iterate_by_index
 from syclref.ir.nodes import Block, Loop, Opcode
 from syclref.ir.types import BOOL, I64
+from syclref.sites import is_own_file
 
 MOST_UNROLLED = 4096
 
@@ -61,7 +62,7 @@ def set_item(ctx: Context, container: Value, index: Value, value: Value) -> None
 
 
 def _item_of_tuple(ctx: Context, items: tuple[Value, ...], index: Value) -> Value:
-    if isinstance(ctx.node, ast.expr):
+    if isinstance(ctx.node, ast.expr) and not is_own_file(ctx.scope.file):
         end = ctx.scope.file, ctx.node.end_lineno, ctx.node.end_col_offset
         ctx.source.tuple_indices.setdefault(end, set()).add(None if type(index) is Scalar else index)
     if type(index) is Scalar and items:

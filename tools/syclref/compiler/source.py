@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import inspect
 import linecache
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any
@@ -28,7 +28,7 @@ def is_generated(function: object) -> bool:
     )
 
 
-def _lines_of(function: FunctionType) -> list[str]:
+def _lines_of(function: Callable[..., Any]) -> list[str]:
     file = function.__code__.co_filename
     linecache.checkcache(file)
     try:  # Only inspect knows where the interactive interpreter keeps what it was given.
@@ -37,7 +37,7 @@ def _lines_of(function: FunctionType) -> list[str]:
         return []
 
 
-def definition_of(function: FunctionType) -> Definition:
+def definition_of(function: Callable[..., Any]) -> Definition:
     code = function.__code__
     if known := _own_definitions.get(id(code)):
         return known
