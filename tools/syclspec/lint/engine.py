@@ -1,5 +1,6 @@
 """Applies every rule to the documents of one root, on several cores where that pays."""
 
+import re
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from syclspec.model import Document, Format, Position
 
 # Below this much text a worker costs more to start than it saves.
 _BYTES_PER_WORKER = 30_000
+_INCLUDES_CHAPTER = re.compile(r"include::[^\n\[:]*doc\[")
 
 
 def check_project(project: Project, *, whole: bool) -> list[Finding]:
@@ -64,11 +66,15 @@ def _keeping_tables(subject: Subject, finding: Finding) -> Finding:
 
 
 def _check_all(project: Project) -> list[list[Finding]]:
-    sizes = {path: len(project.text(path)) for path in project.unread()}
-    # The largest go first, so that none is left for one worker at the end.
-    paths = sorted(project.checked, key=lambda path: (-sizes.get(path, 0), str(path)))
-    workers = sum(sizes.values()) // _BYTES_PER_WORKER
+    texts = {path: project.text(path) for path in project.unread()}
+    paths = sorted(project.checked, key=lambda path: (_effort(texts.get(path, "")), str(path)), reverse=True)
+    workers = sum(map(len, texts.values())) // _BYTES_PER_WORKER
     if workers > 1:  # What every document needs is loaded once: the rules, the reader, and perhaps a book.
         all_rules()
         project.document(paths[-1])
     return map_on_cores(partial(_check, project), paths, workers)
+
+
+def _effort(text: str) -> tuple[bool, int]:
+    """Books and long documents go first, so that none is left for one worker at the end."""
+    return bool(_INCLUDES_CHAPTER.search(text)), len(text)
