@@ -15,7 +15,21 @@ from syclref.codegen.text import TYPES
 from syclref.errors import errc, exception
 from syclref.ir.evaluate import dependencies
 from syclref.ir.nodes import Access, Jump, Kernel, Loop, Op, Opcode, walk
-from syclref.ir.types import BOOL, F16, F32, I64, U32, U64, AtomicOperation, DType, Query, memory_order, memory_scope
+from syclref.ir.types import (
+    BOOL,
+    F16,
+    F32,
+    I64,
+    U32,
+    U64,
+    AtomicOperation,
+    DType,
+    Query,
+    for_reading,
+    for_writing,
+    memory_order,
+    memory_scope,
+)
 
 _PURE = "nounwind willreturn memory(none)"
 _COLLECTIVE = "convergent nounwind"
@@ -50,8 +64,6 @@ _SEMANTICS = {
     memory_order.acq_rel: 0x8 | _LOCAL_AND_GLOBAL,
     memory_order.seq_cst: 0x10 | _LOCAL_AND_GLOBAL,
 }
-_OF_A_LOAD = {memory_order.release: memory_order.relaxed, memory_order.acq_rel: memory_order.acquire}
-_OF_A_STORE = {memory_order.acquire: memory_order.relaxed, memory_order.acq_rel: memory_order.release}
 _ATOMICS = {
     AtomicOperation.load: "Load",
     AtomicOperation.store: "Store",
@@ -88,11 +100,11 @@ def has_flat_groups(kernel: Kernel) -> bool:
 
 def _orders(access: Access) -> list[memory_order]:
     """SPIR-V lets no load release and no store acquire, and a failed exchange order no more than one that succeeds."""
-    order, failure = access.order, _OF_A_LOAD.get(access.failure_order, access.failure_order)
+    order, failure = access.order, for_reading(access.failure_order)
     if access.operation is AtomicOperation.load:
-        return [_OF_A_LOAD.get(order, order)]
+        return [for_reading(order)]
     if access.operation is AtomicOperation.store:
-        return [_OF_A_STORE.get(order, order)]
+        return [for_writing(order)]
     if access.operation is not AtomicOperation.compare_exchange:
         return [order]
     if failure is memory_order.seq_cst or order is memory_order.relaxed:

@@ -63,6 +63,18 @@ class memory_order(Enum):
     seq_cst = auto()
 
 
+def for_reading(order: memory_order) -> memory_order:
+    if order is memory_order.release:
+        return memory_order.relaxed
+    return memory_order.acquire if order is memory_order.acq_rel else order
+
+
+def for_writing(order: memory_order) -> memory_order:
+    if order is memory_order.acquire:
+        return memory_order.relaxed
+    return memory_order.release if order is memory_order.acq_rel else order
+
+
 class memory_scope(IntEnum):
     work_item = auto()
     sub_group = auto()

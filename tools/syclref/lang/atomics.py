@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from syclref.errors import Fault, compile_error
-from syclref.intrinsics import atomic, fence, lies_in, require
+from syclref.intrinsics import atomic, constant, fence, lies_in, require
 from syclref.ir import types
-from syclref.ir.types import AtomicOperation, DType, Storage, memory_order, memory_scope
+from syclref.ir.types import AtomicOperation, DType, Storage, for_reading, for_writing, memory_order, memory_scope
 from syclref.lang.arrays import Array, library, require_writable
 from syclref.lang.bits import bits_of
 from syclref.lang.operators import Partial, Proxy, as_number, value_class
@@ -35,18 +35,6 @@ def atomic_fence(order: memory_order, scope: memory_scope) -> None:
         fence(order, scope)
 
 
-def _for_reading(order: memory_order) -> memory_order:
-    if order is memory_order.release:
-        return memory_order.relaxed
-    return memory_order.acquire if order is memory_order.acq_rel else order
-
-
-def _for_writing(order: memory_order) -> memory_order:
-    if order is memory_order.acquire:
-        return memory_order.relaxed
-    return memory_order.release if order is memory_order.acq_rel else order
-
-
 @value_class
 class Exchange(Proxy):
     """True if the exchange took place. It also unpacks, as `succeeded, found`."""
@@ -65,7 +53,7 @@ class Exchange(Proxy):
         return iter((self.succeeded, self.found))
 
     def __getitem__(self, index: int) -> Any:
-        return (self.succeeded, self.found)[index]
+        return (self.succeeded, self.found)[constant(index)]
 
 
 def _locate(target: Any, key: Any) -> tuple[Array, int, int, DType]:
@@ -157,11 +145,11 @@ class atomic_ref(Proxy):
 
     @property
     def default_read_order(self) -> memory_order:
-        return _for_reading(self.default_read_modify_write_order)
+        return for_reading(self.default_read_modify_write_order)
 
     @property
     def default_write_order(self) -> memory_order:
-        return _for_writing(self.default_read_modify_write_order)
+        return for_writing(self.default_read_modify_write_order)
 
     @property
     def required_alignment(self) -> int:
@@ -192,13 +180,13 @@ class atomic_ref(Proxy):
 
     def load(self, order: Any = None, scope: Any = None) -> Any:
         order = order or self.default_read_order
-        require(order is _for_reading(order), Fault.precondition, f"an atomic load has the order {order.name}")
-        return self.perform(AtomicOperation.load, (), _for_reading(order), scope)
+        require(order is for_reading(order), Fault.precondition, f"an atomic load has the order {order.name}")
+        return self.perform(AtomicOperation.load, (), for_reading(order), scope)
 
     def store(self, operand: Any, order: Any = None, scope: Any = None) -> None:
         order = order or self.default_write_order
-        require(order is _for_writing(order), Fault.precondition, f"an atomic store has the order {order.name}")
-        self.perform(AtomicOperation.store, (as_number(operand),), _for_writing(order), scope)
+        require(order is for_writing(order), Fault.precondition, f"an atomic store has the order {order.name}")
+        self.perform(AtomicOperation.store, (as_number(operand),), for_writing(order), scope)
 
     def scalar(self) -> Any:
         return self.load()
@@ -216,12 +204,12 @@ class atomic_ref(Proxy):
         if isinstance(failure, memory_scope):
             failure, scope = None, failure
         success = success or order or self.default_read_modify_write_order
-        failure = failure or _for_reading(success)
-        require(failure is _for_reading(failure), Fault.precondition, f"a failed exchange has the order {failure.name}")
+        failure = failure or for_reading(success)
+        require(failure is for_reading(failure), Fault.precondition, f"a failed exchange has the order {failure.name}")
         by_reference = isinstance(expected, (multi_ptr, Array))
         wanted = self.value_type.type(expected[0] if by_reference else as_number(expected))
         operands = (wanted, as_number(desired))
-        found = self.perform(AtomicOperation.compare_exchange, operands, success, scope, _for_reading(failure))
+        found = self.perform(AtomicOperation.compare_exchange, operands, success, scope, for_reading(failure))
         succeeded = bool(bits_of(found) == bits_of(wanted))
         if by_reference and not succeeded:
             expected[0] = found

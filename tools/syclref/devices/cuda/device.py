@@ -100,6 +100,8 @@ class CudaDevice(OffloadDevice):
             return self.attribute("CLOCK_RATE") // 1000
         if descriptor == "global_mem_cache_size":
             return self.attribute("L2_CACHE_SIZE")
+        if descriptor == "error_correction_support":
+            return self.attribute("ECC_ENABLED")
         return _FIGURES.get(descriptor)
 
     def attempt(self, function: Callable[..., Any], *arguments: Any) -> Any:

@@ -86,7 +86,7 @@ class CudaExecutable(OffloadExecutable):
         count = len(self.signature.global_memory) + len(self.signature.scalars) + len(self._settings)
         pack, packed = struct.Struct(f"{count}q").pack_into, (ctypes.c_int64 * (2 * count))()
         first = ctypes.addressof(packed)
-        packed[count:] = range(first, first + 8 * count, 8)  # The addresses follow the words.
+        packed[count:] = list(range(first, first + 8 * count, 8))  # The addresses follow the words.
         device, function = self.device, self._function
         common = (local_bytes, device.stream, count and first + 8 * count, 0)
         launches = [
