@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from math import prod
 from typing import Any
 
@@ -15,7 +16,8 @@ from syclref.api.tracebacks import hide_own_frames, public
 from syclref.devices.base import Allocation, Device
 from syclref.errors import Fault, failed_check, undefined_behavior
 from syclref.intrinsics import on_device
-from syclref.lang.arrays import Array
+from syclref.ir.types import cells_of
+from syclref.lang.arrays import Array, library
 from syclref.lang.ranges import Coordinates
 from syclref.sites import calling_site
 
@@ -67,11 +69,19 @@ class HostArray(Array):
         self._check_reachable()
         return self._view
 
-    def _note(self, elements: Elements, *, reads: bool = False, writes: bool = False) -> None:
-        if len(elements):
-            task = scheduler.this_thread.host_task
-            with scheduler.lock:
-                self._backend.note_host_access(self.storage, elements, reads=reads, writes=writes, task=task)
+    def _note(
+        self, find: Callable[[], Elements], key: Any = None, *, reads: bool = False, writes: bool = False
+    ) -> None:
+        """To find the elements may cost more than the access, so that waits until a check needs them."""
+        task, backend = scheduler.this_thread.host_task, self._backend
+        with scheduler.lock:
+            if backend.checks and (task is not None or backend.has_host_checks(self.storage)) and len(found := find()):
+                part = self._cells_of_field(key) if type(key) is str else None
+                backend.note_host_access(self.storage, found, reads=reads, writes=writes, task=task, part=part)
+
+    def _cells_of_field(self, name: str) -> range:
+        dtype, first = library("records").field_of(self.storage.dtype, name)
+        return range(first, first + len(cells_of(dtype)))
 
     def _element_at(self, flat: int) -> Elements:
         flat += self.offset or 0
@@ -87,41 +97,44 @@ class HostArray(Array):
             return range(start // size, -(-(start + part.nbytes) // size))
         return np.ravel((start + _offsets(part.shape, part.strides)) // size)
 
-    def _select(self, view: NDArray[Any], key: Any) -> tuple[Any, Elements, bool]:
-        """What NumPy makes of the key, the elements that this involves, and whether it is a view of them."""
-        try:
-            part = view[key]
-        except IndexError as error:
-            if "out of bounds" not in str(error):
-                raise
-            raise IndexOutOfBounds(Fault.out_of_bounds, f"{error}\n{calling_site().quote()}") from None
-        indices = key if type(key) is tuple else (key,)
+    def _elements_selected(self, key: Any, part: Any) -> Elements:
+        """`part` is what NumPy makes of the key."""
+        view, indices = self._view, key if type(key) is tuple else (key,)
         if len(indices) == view.ndim == len(self.shape) and all(type(index) is int for index in indices):
             flat = 0
             for index, extent, pitch in zip(indices, self.shape, self.pitch or self.shape, strict=True):
                 flat = flat * pitch + index % extent
-            return part, self._element_at(flat), isinstance(part, np.void)
-        if isinstance(part, np.ndarray) and (part.size == 0 or np.may_share_memory(part, view)):
-            return part, self._elements_of(part), True
+            return self._element_at(flat)
+        if type(key) is str:
+            return self._elements_of(view)
+        if isinstance(part, np.ndarray) and _is_view(part, view):
+            return self._elements_of(part)
         offsets = np.ravel(_offsets(view.shape, view.strides, key))
-        return part, (self.offset or 0) + offsets // self.storage.dtype.itemsize, isinstance(part, np.void)
+        return (self.offset or 0) + offsets // self.storage.dtype.itemsize
 
     def get_on_host(self, key: Any) -> Any:
         view = self._enter()
         if type(key) is int and view.ndim == 1 and 0 <= key < len(view) and view.dtype.names is None:
-            self._note(self._element_at(key), reads=True)
+            self._note(partial(self._element_at, key), reads=True)
             return view[key]
-        part, elements, is_view = self._select(view, _numpy_key(key))
-        self._note(elements, reads=not is_view)
+        part = _selected(view, key := _numpy_key(key))
+        self._note(partial(self._elements_selected, key, part), key, reads=not _is_view(part, view))
         return part
 
     def set_on_host(self, key: Any, value: Any) -> None:
         view, key = self._enter(), _numpy_key(key)
         if self.access == "read":
             raise host_fault(Fault.invalid_access, "the host writes through a read-only accessor")
-        is_plain = type(key) is int and len(self.shape) == 1 and 0 <= key < len(view)
-        self._note(self._element_at(key) if is_plain else self._select(view, key)[1], writes=True)
+        if type(key) is int and len(self.shape) == 1 and 0 <= key < len(view):
+            self._note(partial(self._element_at, key), writes=True)
+        else:
+            self._note(partial(self._elements_selected, key, _selected(view, key)), key, writes=True)
         view[key] = value
+
+    def _whole(self, *, reads: bool = False, writes: bool = False) -> NDArray[Any]:
+        view = self._enter()
+        self._note(partial(self._elements_of, view), reads=reads, writes=writes)
+        return view
 
     def __getitem__(self, key: Any) -> Any:
         if on_device():
@@ -143,27 +156,41 @@ class HostArray(Array):
 
     @public
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
-        view = self._enter()
-        self._note(self._elements_of(view))
-        return np.array(view.view(), dtype, copy=copy)
+        return np.array(self._whole().view(), dtype, copy=copy)
 
     @public
     def tolist(self) -> Any:
-        view = self._enter()
-        self._note(self._elements_of(view), reads=True)
-        return view.tolist()
+        return self._whole(reads=True).tolist()
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **keywords: Any) -> Any:  # type: ignore[override]
         """On the host `np.sum(array)` and `expected == array` see the elements. Adding an integer gives a pointer."""
         if on_device() or (ufunc is np.add and method == "__call__" and np.ndim(inputs[0]) == 0):
             return self + inputs[0] if ufunc is np.add else NotImplemented
+        is_whole = method != "at" and "where" not in keywords  # Otherwise it is as if the host took views.
+        operands = [_as_numpy(each, reads=is_whole) for each in inputs]
         if "out" in keywords:
-            keywords["out"] = tuple(map(_as_numpy, keywords["out"]))
-        return getattr(ufunc, method)(*map(_as_numpy, inputs), **keywords)
+            keywords["out"] = tuple(_as_numpy(each, writes=is_whole) for each in keywords["out"])
+        return getattr(ufunc, method)(*operands, **keywords)
 
 
-def _as_numpy(value: Any) -> Any:
-    return np.asarray(value) if isinstance(value, HostArray) else value
+@public
+def _as_numpy(value: Any, *, reads: bool = False, writes: bool = False) -> Any:
+    return value._whole(reads=reads, writes=writes).view() if isinstance(value, HostArray) else value
+
+
+def _selected(view: NDArray[Any], key: Any) -> Any:
+    try:
+        return view[key]
+    except IndexError as error:
+        if "out of bounds" not in str(error):
+            raise
+        raise IndexOutOfBounds(Fault.out_of_bounds, f"{error}\n{calling_site().quote()}") from None
+
+
+def _is_view(part: Any, view: NDArray[Any]) -> bool:
+    if isinstance(part, np.ndarray):
+        return part.size == 0 or np.may_share_memory(part, view)
+    return isinstance(part, np.void)
 
 
 def _numpy_key(key: Any) -> Any:

@@ -171,13 +171,14 @@ class KernelLaunch:
     def _run_suspect(self, command: Command) -> None:
         """To capture freed memory is no fault, so a checking device runs the kernel to see whether it is touched."""
         backend, first = self.program.target._backend, self.faults[0][1]
-        if not backend.checks or any(
-            each.freed_at is None or each.owner._device._backend is not backend for each, _ in self.faults
-        ):
+        if not backend.checks or any(each.owner._device._backend is not backend for each, _ in self.faults):
             raise first
-        if backend.traps_freed_memory:
-            self._run(command)
+        foreign = [each for each, _ in self.faults if each.freed_at is None]
+        if backend.traps_misuse:
+            self._run(command, foreign)
             return
+        if foreign:
+            raise first
         try:
             self._run(command)
         except undefined_behavior:
@@ -186,11 +187,11 @@ class KernelLaunch:
             if use := backend.use_by(command, allocation, range(allocation.count)):
                 raise undefined_behavior(fault.kind, f"{fault.message.splitlines()[0]}: {use}")
 
-    def _run(self, command: Command) -> None:
+    def _run(self, command: Command, foreign: Sequence[Allocation] = ()) -> None:
         program = self.program
         in_python = partial(ENTRIES[self.kind], *self.arguments) if program.target._backend.runs_python else None
-        invocation = Invocation(command, self.captured, self.global_range, self.local_range, in_python, self.principal)
-        program.executable.run(invocation)
+        ranges = self.global_range, self.local_range
+        program.executable.run(Invocation(command, self.captured, *ranges, in_python, self.principal, foreign))
 
 
 def _dynamic_local_bytes(group: handler, program: Program, captured: Sequence[Any]) -> int:

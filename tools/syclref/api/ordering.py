@@ -106,9 +106,10 @@ class Command:
         return self.chain.issued >= self.index
 
     def mark_awaited(self) -> None:
-        self.chain.awaited = max(self.chain.awaited, self.index)
-        if self.past:
-            self.past.mark_awaited()
+        if self.chain.awaited < self.index:
+            self.chain.awaited = self.index
+            if self.past:
+                self.past.mark_awaited()
 
 
 class Housekeeping(Command):

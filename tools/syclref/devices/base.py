@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from enum import StrEnum, auto
 from typing import Any, NamedTuple, Protocol
 
@@ -107,6 +107,7 @@ class Invocation(NamedTuple):
     local_range: tuple[int, ...] | None  # of an nd_range alone
     in_python: Callable[[], None] | None  # one work-item, for a device that `runs_python`
     principal: Principal | None = None
+    foreign: Collection[Allocation] = ()  # captured, but of another context, for a device that `traps_misuse`
 
 
 class Executable(ABC):
@@ -132,7 +133,7 @@ class Device(ABC):
     traits: Traits
     runs_python = False
     checks = False  # It reports faults, and may safely be given a kernel that could reach freed memory.
-    traps_freed_memory = False  # A kernel that touches it raises the fault at that access.
+    traps_misuse = False  # A kernel that touches freed or foreign memory raises the fault at that access.
     poisoned = False  # After a failure from which this process cannot recover.
 
     @abstractmethod
@@ -172,12 +173,18 @@ class Device(ABC):
         reads: bool,
         writes: bool,
         task: Command | None = None,
+        part: range | None = None,
     ) -> None:
         """The host, or a host task, is about to touch these flat indices. A checking device may raise a fault.
 
         With neither `reads` nor `writes` it takes a view, through which it may do either, or nothing: that marks the
-        elements as written, and clashes with any command that writes them and that nobody has waited for.
+        elements as written, and clashes with any command that writes them and that nobody has waited for. A `part` is
+        the cells of each element that it touches, if not all.
         """
+
+    def has_host_checks(self, allocation: Allocation) -> bool:
+        """Whether `note_host_access` could do anything now, for the host itself."""
+        return False
 
     def note_indeterminate(self, allocation: Allocation, elements: range | NDArray[np.intp]) -> None:  # noqa: B027
         """A `no_init` accessor discards these elements."""

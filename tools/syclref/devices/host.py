@@ -35,7 +35,8 @@ def element_name(name: str, dtype: DType, shape: tuple[int, ...], cell: int) -> 
             continue
         for field in dtype.names or ():
             if within < len(cells_of(dtype[field])):
-                name, dtype = f"{name}[{field!r}]", dtype[field]
+                is_vector = field.startswith("sycl::")  # Its elements are the one field of a structure.
+                name, dtype = name if is_vector else f"{name}[{field!r}]", dtype[field]
                 break
             within -= len(cells_of(dtype[field]))
     return name
@@ -60,13 +61,13 @@ class HostAllocation(Allocation):
     def history(self) -> History:
         return self._history
 
-    def cells_of_elements(self, elements: Indices) -> Indices:
+    def cells_of_elements(self, elements: Indices, part: range | None = None) -> Indices:
         width = self.cells_per_element
         if isinstance(elements, range):
-            if elements.step == 1:
+            if elements.step == 1 and part is None:
                 return range(elements.start * width, elements.stop * width)
             elements = np.arange(elements.start, elements.stop, elements.step)
-        return elements.ravel() if width == 1 else (elements.reshape(-1, 1) * width + np.arange(width)).ravel()
+        return elements.ravel() if width == 1 else (elements.reshape(-1, 1) * width + (part or range(width))).ravel()
 
     def cells_of_bytes(self, start: int, stop: int) -> Indices:
         """Those that have a byte in the interval."""
@@ -168,17 +169,27 @@ class HostDevice(Device):
         """Nothing is ever left to do."""
 
     def note_host_access(
-        self, allocation: Allocation, elements: Indices, *, reads: bool, writes: bool, task: Command | None = None
+        self,
+        allocation: Allocation,
+        elements: Indices,
+        *,
+        reads: bool,
+        writes: bool,
+        task: Command | None = None,
+        part: range | None = None,
     ) -> None:
         memory = on_host(allocation)
         if task is None and memory.history.is_settled():
             return
-        cells = memory.cells_of_elements(elements)
+        cells = memory.cells_of_elements(elements, part)
         touch = Touch.write if writes else Touch.read
         if task is None:
             memory.note_host_use(touch, cells, touch.verb if reads or writes else "takes a view of")
         else:
             memory.note_use(Use(task, touch, "a host task", sites=(calling_site(),)), cell_set(cells))
+
+    def has_host_checks(self, allocation: Allocation) -> bool:
+        return not on_host(allocation).history.is_settled()
 
     def use_by(self, command: Command, allocation: Allocation, elements: range) -> str | None:
         memory = on_host(allocation)

@@ -33,8 +33,12 @@ def library(name: str) -> Any:
     return import_module(f"{__package__}.{name}")
 
 
-def require_writable(storage: Storage, access: str) -> None:
-    require(access != "read", Fault.invalid_access, "{} is written through a read-only accessor", storage)
+def require_writable(storage: Storage, access: str, flat: int | None = None) -> None:
+    message = "{} is written through a read-only accessor"
+    if flat is None:
+        require(access != "read", Fault.invalid_access, message, storage)
+    else:
+        require(access != "read", Fault.invalid_access, "element {} of " + message, flat, storage)
 
 
 @value_class
@@ -83,7 +87,7 @@ class Array:
             indices = indices_of(key)
             if len(indices) == len(self.shape) and self.storage.dtype.names is None:
                 if self.access == "read":
-                    require_writable(self.storage, self.access)
+                    require_writable(self.storage, self.access, self.locate(indices))
                 store(self.storage, self.locate(indices), value.scalar() if isinstance(value, Operators) else value)
                 return
         library("views").assign_part(self, key, value)

@@ -171,7 +171,7 @@ class atomic_ref(Proxy):
             raise compile_error("an atomic operation takes its operands, then a memory_order, then a memory_scope")
         require(scope is not memory_scope.work_item, Fault.precondition, "an atomic operation has work_item scope")
         if operation is not AtomicOperation.load:
-            require_writable(self.storage, self.access)
+            require_writable(self.storage, self.access, self.index)
         access = partial(atomic, operation, self.storage, self.index, operands, order, scope, failure)
         if self.storage.dtype.names is None:
             return access(0)

@@ -85,7 +85,7 @@ class InMemory:
         return at_cell(self.array.dtype, index, kind, lambda cell: load(self.array.storage, self.index, cell))
 
     def write_cell(self, index: int, value: Any) -> None:
-        require_writable(self.array.storage, self.array.access)
+        require_writable(self.array.storage, self.array.access, self.index)
         at_cell(self.array.dtype, index, type(value), lambda cell: store(self.array.storage, self.index, value, cell))
 
 

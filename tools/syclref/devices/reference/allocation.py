@@ -69,7 +69,7 @@ class CheckedAllocation(HostAllocation):
         self._blocks = bytearray(self.cell_count // BLOCK + 1)  # 1 where a block's states have `Touch` bits
         self._shadows: dict[tuple[int, int], NDArray[np.uint8]] = {}  # by number and width
         self._addresses: dict[tuple[int, ...], list[int]] = {}
-        self._all_written = False
+        self.is_all_written = False  # as far as is known
         self._is_dense = False
         self._last_launch: tuple[Recording, Sequence[Usage]] | None = None
         self._contents: Contents | None = None
@@ -110,7 +110,7 @@ class CheckedAllocation(HostAllocation):
 
     def will_change(self, may_become_unwritten: bool = False) -> None:
         if may_become_unwritten:
-            self._all_written = False
+            self.is_all_written = False
         if self._contents is not None:
             self._contents.detach()
             self._contents = None
@@ -146,7 +146,7 @@ class CheckedAllocation(HostAllocation):
         return clash
 
     def first_unwritten(self, cells: Indices) -> int | None:
-        if self._all_written or not len(cells):
+        if self.is_all_written or not len(cells):
             return None
         if self._last_launch is not None:
             self._collect()
@@ -162,10 +162,10 @@ class CheckedAllocation(HostAllocation):
     def mark(self, cells: Indices, written: NDArray[np.uint8] | bool) -> None:
         """Whatever is not a kernel calls this before it changes the cells."""
         self.will_change()
-        if written is True and self._all_written:
+        if written is True and self.is_all_written:
             return
         if self._last_launch is not None:
             self._collect()
         self.expect(len(cells))
         self._states[_selection(cells)] = written
-        self._all_written = written is True and isinstance(cells, range) and len(cells) == self.cell_count
+        self.is_all_written = written is True and isinstance(cells, range) and len(cells) == self.cell_count

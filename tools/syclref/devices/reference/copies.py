@@ -7,12 +7,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from syclref.compiler.names import UNNAMED
 from syclref.devices.reference.traps import number, trap
 from syclref.errors import Fault
 from syclref.ir.nodes import Access, Block, Body, If, Jump, Kernel, Loop, Node, Op, Opcode, bodies_in, walk
-from syclref.ir.types import BOOL, I64, cells_of
+from syclref.ir.types import BOOL, I64, address_space, cells_of
 
 if TYPE_CHECKING:
     from syclref.devices.reference.reports import Report
@@ -28,10 +29,15 @@ def _is_part(access: Op) -> bool:
     return len(cells_of(access.detail.memory.dtype)) > 1
 
 
+def _is_in_transit(access: Op) -> bool:
+    """Group functions pass values through local memory that no variable of the user's names."""
+    return bool(access.detail.memory.name == UNNAMED[address_space.local_space])
+
+
 def _passed_on(op: Op) -> Sequence[int]:
     """The positions of the operands that it only moves."""
     if op.opcode is Opcode.STORE:
-        return (1,) if _is_part(op) else ()
+        return (1,) if _is_part(op) or _is_in_transit(op) else ()
     return {Opcode.SELECT: (1, 2), Opcode.SHUFFLE: (0,)}.get(op.opcode, ())
 
 
@@ -62,23 +68,28 @@ def _copied_parts(kernel: Kernel) -> list[Op]:
     return [load for load in parts if load not in used]
 
 
-def _reach(kernel: Kernel, loads: list[Op]) -> set[Op]:
+def _reach(kernel: Kernel, loads: list[Op]) -> list[Op]:
     """The loads, and the values that may be copies of theirs."""
-    copies: defaultdict[Op, list[Op]] = defaultdict(list)
+    copies: defaultdict[Any, list[Any]] = defaultdict(list)  # A value in transit goes to its memory, and from there.
     for node in walk(kernel.body):
-        if isinstance(node, Op) and node.opcode is not Opcode.STORE:
+        if isinstance(node, Op) and node.opcode in (Opcode.LOAD, Opcode.STORE):
+            if _is_in_transit(node):
+                ends = (node.args[1], node.detail.memory) if node.args[1:] else (node.detail.memory, node)
+                copies[ends[0]].append(ends[1])
+        elif isinstance(node, Op):
             for position in _passed_on(node):
                 copies[node.args[position]].append(node)
         elif isinstance(node, (Jump, Loop)):
             phis, values = (node.target.phis, node.args) if isinstance(node, Jump) else (node.phis, node.initial)
             for phi, value in zip(phis, values, strict=True):
                 copies[value].append(phi)
-    found, pending = set(), list(loads)
+    found: dict[Any, None] = {}
+    pending = list(loads)
     while pending:
         if (value := pending.pop()) not in found:
-            found.add(value)
+            found[value] = None
             pending += copies[value]
-    return found
+    return [value for value in found if isinstance(value, Op)]
 
 
 def allow_partial_copies(kernel: Kernel) -> None:
@@ -88,9 +99,9 @@ def allow_partial_copies(kernel: Kernel) -> None:
 
 class _Tracker:
     def __init__(self, kernel: Kernel, loads: list[Op]) -> None:
-        self._loads = loads
-        self._numbers = {load: position for position, load in enumerate(loads, 1)}
         self._origins = {value: Op(value.opcode, (), I64, None, value.site) for value in _reach(kernel, loads)}
+        self._loads = [value for value in self._origins if value.opcode is Opcode.LOAD]
+        self._numbers = {load: position for position, load in enumerate(self._loads, 1)}
 
     def _origin(self, value: Op) -> Op:
         return self._origins.get(value) or number(0)
@@ -147,4 +158,6 @@ class _Tracker:
         index, position = divmod(origin - 1, len(self._loads))
         load = self._loads[position]
         message = f"{report.part(load, index)} is read before anything has written it, and then used"
+        if _is_in_transit(load):
+            message = "a part of what a group function gave is used, but its sender had never written that part"
         return report.failure(Fault.uninitialized_read, message, use if use.site else load)

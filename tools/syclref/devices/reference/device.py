@@ -31,7 +31,7 @@ def _checked(allocation: Allocation) -> CheckedAllocation:
 
 class ReferenceDevice(HostDevice):
     allocation_type = CheckedAllocation
-    traps_freed_memory = True
+    traps_misuse = True
     checking_bytes_per_cell = 17  # a state, the last write and a read
 
     def __init__(self, name: str, profile: Profile) -> None:
@@ -79,17 +79,27 @@ class ReferenceDevice(HostDevice):
         super().fill(command, target, pattern)
 
     def note_host_access(
-        self, allocation: Allocation, elements: Indices, *, reads: bool, writes: bool, task: Command | None = None
+        self,
+        allocation: Allocation,
+        elements: Indices,
+        *,
+        reads: bool,
+        writes: bool,
+        task: Command | None = None,
+        part: range | None = None,
     ) -> None:
-        super().note_host_access(allocation, elements, reads=reads, writes=writes, task=task)
+        super().note_host_access(allocation, elements, reads=reads, writes=writes, task=task, part=part)
         memory = _checked(allocation)
-        cells = memory.cells_of_elements(elements)
+        cells = memory.cells_of_elements(elements, part)
         if reads and (cell := memory.first_unwritten(cells)) is not None:
             element = element_name("element ", memory.dtype, memory.shape, cell)
             message = f"the host reads {element} of the memory allocated at {memory.site}, which nothing has written"
             raise failed_check(Fault.uninitialized_read, message, calling_site())
         if writes or not reads:
             memory.mark(cells, True)
+
+    def has_host_checks(self, allocation: Allocation) -> bool:
+        return super().has_host_checks(allocation) or not _checked(allocation).is_all_written
 
     def note_indeterminate(self, allocation: Allocation, elements: Indices) -> None:
         memory = _checked(allocation)

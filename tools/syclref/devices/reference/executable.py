@@ -11,7 +11,7 @@ from syclref.devices.reference.launch import run_launch
 from syclref.devices.reference.plan import GLOBAL, PRIVATE, Plan
 from syclref.devices.reference.profiles import Profile
 from syclref.devices.reference.program import Program
-from syclref.devices.reference.traps import with_traps_on_freed
+from syclref.devices.reference.traps import with_traps_on
 from syclref.errors import errc, exception
 from syclref.ir.nodes import Kernel, Memory
 
@@ -53,24 +53,24 @@ class ReferenceExecutable(Executable):
             local_static_mem_used=self._kernel.static_local_bytes,
         )
 
-    def _program(self, aliases: Numbers, freed: Numbers, large: Numbers) -> Program:
+    def _program(self, aliases: Numbers, barred: Numbers, large: Numbers) -> Program:
         """The last two are positions among the captured memories."""
-        program = self._programs.get((aliases, freed, large))
+        program = self._programs.get((aliases, barred, large))
         if program is None:
             kernel = self._kernel
-            if freed:
-                kernel = with_traps_on_freed(kernel, {self._slots[number] for number in freed})
-            program = self._programs[aliases, freed, large] = Program(Plan(kernel, aliases, self._profile, large))
+            if barred:
+                kernel = with_traps_on(kernel, {self._slots[number] for number in barred})
+            program = self._programs[aliases, barred, large] = Program(Plan(kernel, aliases, self._profile, large))
         return program
 
     def run(self, invocation: Invocation) -> None:
         storages = [invocation.captured[slot] for slot in self._slots]
         aliases = tuple(map(storages.index, storages))
-        freed = tuple([number for number in self._globals if storages[number].freed_at])
-        program = self._program(aliases, freed, ())
+        barred = tuple([n for n in self._globals if storages[n].freed_at or storages[n] in invocation.foreign])
+        program = self._program(aliases, barred, ())
         if program.plan.is_crowded:
             large = tuple(number for number in self._globals if storages[number].cell_count >= LARGE)
-            program = self._program(aliases, freed, large)
+            program = self._program(aliases, barred, large)
         try:
             run_launch(program, invocation)
         except MemoryError:

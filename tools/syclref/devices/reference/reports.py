@@ -56,12 +56,15 @@ class Report:
     def failure(self, kind: Fault, message: str, source: Op | Place) -> Exception:
         return failed_check(kind, message, self._site(source), self.named_culprit)
 
-    def use_after_free(self, access: Op, index: int) -> Exception:
+    def misuse(self, access: Op, index: int) -> Exception:
         memory, writes = access.detail.memory, self.plan.kinds(access)[0].writes
         kernel, name = self.invocation.principal or (self.plan.kernel.name, memory.name)
         deed = f"kernel '{kernel}' {'writes' if writes else 'reads'} {self.part(access, index)}"
-        freed_at = memory.value(self.invocation.captured).freed_at
-        return self.failure(Fault.invalid_access, f"'{name}' is used after its free at {freed_at}: {deed}", access)
+        allocation = memory.value(self.invocation.captured)
+        cause = f"was allocated at {allocation.site} in another context than this queue's"
+        if allocation.freed_at is not None:
+            cause = f"is used after its free at {allocation.freed_at}"
+        return self.failure(Fault.invalid_access, f"'{name}' {cause}: {deed}", access)
 
     def part(self, access: Op, index: int) -> str:
         memory = access.detail.memory

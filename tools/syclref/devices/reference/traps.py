@@ -38,19 +38,21 @@ def number(value: Any) -> Op:
     return constant(np.int64(value))
 
 
-def with_traps_on_freed(kernel: Kernel, slots: Collection[int]) -> Kernel:
+def with_traps_on(kernel: Kernel, slots: Collection[int]) -> Kernel:
     """A copy in which any access to the memory that was captured in these slots is a fault."""
     names = tuple(f"{each.name}[" for each in kernel.parameters if isinstance(each, Memory) and each.slot in slots)
 
     def guarded(op: Op) -> Iterator[Op]:
         if op.opcode in ACCESSES and op.detail.memory.slot in slots:
-            yield trap(op, constant(np.False_), Fault.invalid_access, partial(_freed, op), op.args[0])
+            yield trap(op, constant(np.False_), Fault.invalid_access, partial(_misuse, op), op.args[0])
         elif (
             op.opcode is Opcode.REQUIRE
             and op.detail.kind is Fault.out_of_bounds
             and op.detail.message.startswith(names)
         ):
-            op.detail = Check(Fault.invalid_access, f"memory is used after its free, and {op.detail.message}")
+            op.detail = Check(
+                Fault.invalid_access, f"the memory is freed or of another context, and {op.detail.message}"
+            )
         yield op
 
     copy = clone(kernel)
@@ -58,5 +60,5 @@ def with_traps_on_freed(kernel: Kernel, slots: Collection[int]) -> Kernel:
     return copy
 
 
-def _freed(access: Op, report: Report, _: Op, index: int) -> Exception:
-    return report.use_after_free(access, index)
+def _misuse(access: Op, report: Report, _: Op, index: int) -> Exception:
+    return report.misuse(access, index)

@@ -103,3 +103,27 @@ def test_temporaries_last_as_long_as_they_are_needed(q):
     data = np.zeros(2, np.int32)
     q.submit(lambda h: h.fill(sycl.accessor(sycl.buffer(data), h), 5))
     assert sycl.host_accessor(sycl.buffer(data)).get_pointer()[1] == 5
+
+
+def test_a_field_is_touched_by_itself(q):
+    pairs = sycl.malloc_shared(np.dtype([("x", np.int32), ("y", np.int32), ("z", np.int32)]), 4, q)
+
+    def kernel(i):
+        pairs[i]["x"] = 1
+
+    q.parallel_for(4, kernel)
+    pairs["y"] = 2
+    q.wait()
+    with pytest.raises(sycl.undefined_behavior, match=r"reads element \[0\]\['z'\]"):
+        pairs.tolist()
+
+
+def test_a_ufunc_reads_its_operands_and_writes_its_output(q):
+    values, out = (sycl.malloc_shared(np.int32, 4, q) for _ in range(2))
+    with pytest.raises(sycl.undefined_behavior, match="uninitialized_read"):
+        np.sum(values)
+    np.negative(np.arange(4, dtype=np.int32), out=values)
+    assert np.sum(values) == -6
+    q.copy(values, out, 4)
+    with pytest.raises(sycl.undefined_behavior, match="unsynchronized_access: the host writes"):
+        np.negative(np.arange(4, dtype=np.int32), out=values)

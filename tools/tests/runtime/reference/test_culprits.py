@@ -162,3 +162,29 @@ def test_another_fault_is_not_blamed_on_freed_memory_that_is_only_captured(q):
 
     with pytest.raises(sycl.undefined_behavior, match="data_race"):
         q.parallel_for(2, kernel).wait()
+
+
+def test_a_use_of_another_context_s_memory(q):
+    values, elsewhere = shared(q, [0] * 8), sycl.queue(sycl.context(q.get_device()), q.get_device())
+
+    def kernel(i):
+        if i[0] == 5:
+            values[2] = 1
+
+    elsewhere.parallel_for(4, kernel).wait()
+    with pytest.raises(sycl.undefined_behavior, match=r"another context .* writes values\[2\], in work-item 5"):
+        elsewhere.parallel_for(8, kernel).wait()
+
+
+def test_a_write_through_a_read_only_accessor(q):
+    def command_group(h):
+        values = sycl.accessor(sycl.buffer(np.zeros(8, np.int32)), h, sycl.read_only)
+
+        def kernel(i):
+            if i[0] == 5:
+                values[2] = 1
+
+        h.parallel_for(8, kernel)
+
+    with pytest.raises(sycl.undefined_behavior, match=r"invalid_access: element 2 of values .* in work-item 5"):
+        q.submit(command_group).wait()

@@ -134,6 +134,13 @@ def through_a_shuffle(it, source, target, me):
     target[me] = sycl.permute_group_by_xor(it.get_sub_group(), source[me ^ 1], 1)
 
 
+def through_a_broadcast(it, source, target, me):
+    for sender in range(len(source)):
+        pair = sycl.group_broadcast(it.get_group(), source[me], sender)
+        if sender == me:
+            target[me] = pair
+
+
 def from_either_array(it, source, target, me):
     target[me] = source[me]
     target[me] = (source if me % 3 else target)[me]
@@ -144,7 +151,7 @@ def from_either_array(it, source, target, me):
     "copy",
     [
         *(directly, through_local_memory, through_private_memory),
-        *(through_a_variable_in_a_loop, through_a_shuffle, from_either_array),
+        *(through_a_variable_in_a_loop, through_a_shuffle, through_a_broadcast, from_either_array),
     ],
 )
 def test_a_kernel_s_copy_of_a_structure_is_as_written_as_its_source(q, copy):
