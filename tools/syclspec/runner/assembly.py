@@ -10,7 +10,6 @@ import pytest
 
 from syclspec.errors import UsageError
 from syclspec.results import COMMITTED, LOCAL, load_project
-from syclspec.runner.annotations import Annotations
 from syclspec.runner.collection import Collection
 from syclspec.runner.cxx.cache import CACHE
 from syclspec.runner.cxx.device import CxxDevices
@@ -62,6 +61,8 @@ def _parts(config: pytest.Config, paths: list[Path], every_test: bool) -> Iterat
         if not option.syclspec_discard:
             yield Recorder(project.root / (COMMITTED if option.syclspec_record else LOCAL))
         if option.syclspec_annotate:
+            from syclspec.runner.annotations import Annotations  # It loads the whole linter.
+
             yield Annotations(config.rootpath)
         yield Summary()
 
