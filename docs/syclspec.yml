@@ -18,11 +18,11 @@ jobs:
       contents: read
       security-events: write
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 2 # A pull request is checked out as a merge, whose first parent is its base.
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.15"
       - run: pip install "$SYCLSPEC"
@@ -36,7 +36,7 @@ jobs:
 
       - name: Keep the site and the results
         if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: syclspec
           path: |
@@ -49,6 +49,6 @@ jobs:
         if: ${{ !cancelled() && github.event_name == 'push' }}
         run: syclspec lint --format sarif > lint.sarif || [ $? -eq 1 ]
       - if: ${{ !cancelled() && github.event_name == 'push' }}
-        uses: github/codeql-action/upload-sarif@v3
+        uses: github/codeql-action/upload-sarif@v4
         with:
           sarif_file: lint.sarif
