@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
+from syclspec.cli._collector import seldom_collecting
 from syclspec.cli._parameters import Option
 from syclspec.cli._running import Root
 from syclspec.cli._site import Folder
@@ -10,6 +11,7 @@ from syclspec.cli._site import Folder
 Out = Annotated[Path | None, Option("--out", "-o", metavar="OUT", help="The site's folder. Default: build/site.")]
 
 
+@seldom_collecting()
 def build(folder: Folder = Path(), out: Out = None, root: Root = None) -> None:
     """Build the site, with whatever results are recorded."""
     from syclspec.settings import find_root

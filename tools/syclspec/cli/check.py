@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from syclspec.cli._collector import seldom_collecting
 from syclspec.cli._running import DeviceNames, Jobs, JunitXml, Paths, Record, Root, Style, Timeout
 from syclspec.errors import UsageError
 
@@ -46,10 +47,11 @@ def check(
     if not sources and ending is Ending.NOTHING_TO_RUN:
         raise UsageError(f"{', '.join(map(str, paths))}: there are no documents to check")
 
-    from syclspec.site.build import build
+    with seldom_collecting():
+        from syclspec.site.build import build
 
-    for source in sources:
-        print(build(source, root=root))
+        for source in sources:
+            print(build(source, root=root))
     raise SystemExit(1 if findings or ending is Ending.FAILED else 0)
 
 

@@ -1,5 +1,6 @@
 """The two processes behind the server: one that builds, kept warm, and a new one for each run of examples."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -125,6 +126,7 @@ class Builder(_Worker):
 
 
 def _build_on_request(job: Job, pipe: Connection) -> None:
+    gc.set_threshold(50_000)  # Doctrees are many small objects that live long, and the collector would walk them often.
     with suppress(EOFError, ConnectionError):  # The server has gone.
         try:
             while True:

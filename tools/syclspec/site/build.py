@@ -1,7 +1,5 @@
 """Builds the site of a folder, with its `conf.py` if it has one."""
 
-import gc
-import os
 import sys
 import traceback
 from collections.abc import Iterator
@@ -11,22 +9,19 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from docutils import nodes
 from sphinx.application import Sphinx
-from sphinx.builders.html import StandaloneHTMLBuilder
 from sphinx.errors import SphinxError
-from sphinx.util import logging
 from sphinx.util.console import nocolor
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
 from syclspec.errors import UsageError
 from syclspec.layout import make_output_folder
+from syclspec.lint.workers import usable_cores
 from syclspec.readers import find_documents
 from syclspec.settings import find_root
+from syclspec.site.builder import Builder
 from syclspec.site.domain import SpecDomain
 from syclspec.site.sources import sources_of
-
-logger = logging.getLogger(__name__)
 
 _DEFAULT_OUT = Path("build/site")
 _FEW = 3
@@ -44,20 +39,10 @@ class Report:
         return f"site: {home} ({self.pages} document{'s' * (self.pages != 1)}{unread})"
 
 
-class _Builder(StandaloneHTMLBuilder):
-    def write_doc(self, docname: str, doctree: nodes.document) -> None:
-        """A page that fails is left out, and so tried again. Sphinx would drop a whole batch, at times in silence."""
-        try:
-            super().write_doc(docname, doctree)
-        except Exception as error:
-            self.get_output_path(docname).unlink(missing_ok=True)
-            logger.error("cannot write this page: %r", error, location=docname)
-
-
 class _Application(Sphinx):
     def preload_builder(self, name: str) -> None:
         self.setup_extension("syclspec.site")  # A `conf.py` need not list it.
-        self.add_builder(_Builder, override=True)
+        self.add_builder(Builder, override=True)
         super().preload_builder(name)
 
 
@@ -97,7 +82,7 @@ def prepared(source: Path, out: Path | None, root: Path | None, *, quiet: bool) 
                 overrides,
                 status=None,
                 warning=None if quiet else sys.stderr,
-                parallel=os.cpu_count() or 1,
+                parallel=usable_cores(),
             )
     except SphinxError as error:
         raise UsageError(_explain(error, source / "conf.py")) from None
@@ -108,12 +93,7 @@ def prepared(source: Path, out: Path | None, root: Path | None, *, quiet: bool) 
 def run(app: Sphinx) -> Report:
     sources = sources_of(app.env)
     _fork_only_for_many(app)
-    thresholds = gc.get_threshold()
-    gc.set_threshold(50_000)  # Doctrees are many small objects that live long, and the collector would walk them often.
-    try:
-        app.build()
-    finally:
-        gc.set_threshold(*thresholds)
+    app.build()
     pages = SpecDomain.of(app.env).pages.values()
     return Report(
         home=_page(app, app.config.root_doc),
@@ -137,7 +117,7 @@ def _fork_only_for_many(app: Sphinx) -> None:
 
 
 def _page(app: Sphinx, docname: str) -> Path:
-    assert isinstance(app.builder, _Builder)
+    assert isinstance(app.builder, Builder)
     return app.builder.get_output_path(docname)
 
 
