@@ -5,22 +5,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from processes import SYCLSPEC, seconds
+from sample_specs import TRIVIAL, write_examples
 
 # How many documents, and how many examples in each.
 SIZES = [(1, 10), (600, 2), (100, 100), (1, 10_000)]
 
 
-def write_project(folder: Path, documents: int, examples: int) -> None:
-    (folder / "spec").mkdir()
-    (folder / "plain").mkdir()
-    bodies = [f"   total = sum(range({n}))\n   assert 2 * total == {n} * ({n} - 1)\n\n" for n in range(examples)]
-    for number in range(documents):
-        name = f"sycl_ext_acme_feature_{number}"
-        listings = "".join(f".. example:: e{n}\n\n{body}" for n, body in enumerate(bodies))
-        (folder / f"spec/{name}.rst").write_text(f"{name}\n{'=' * len(name)}\n\n{listings}")
-        (folder / f"plain/test_{number}.py").write_text(
-            "".join(f"def test_{n}():\n{body}" for n, body in enumerate(bodies))
-        )
+def write_tests(folder: Path, files: int, tests: int) -> None:
+    folder.mkdir()
+    text = "".join(f"def test_{n}():\n{TRIVIAL.format(n=n)}" for n in range(tests))
+    for number in range(files):
+        (folder / f"test_{number}.py").write_text(text)
 
 
 def main() -> None:
@@ -28,7 +23,8 @@ def main() -> None:
     for documents, examples in SIZES:
         with TemporaryDirectory() as scratch:
             folder, total = Path(scratch), documents * examples
-            write_project(folder, documents, examples)
+            write_examples(folder / "spec", documents, examples)
+            write_tests(folder / "plain", documents, examples)
             ours = seconds([*SYCLSPEC, "run", "spec"], folder)
             plain = seconds([sys.executable, "-m", "pytest", "--disable-plugin-autoload", "-q", "plain"], folder)
         print(

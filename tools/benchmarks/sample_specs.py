@@ -60,6 +60,7 @@ Example
    assert np.asarray(out)[0] == 7
 """
 FUNCTIONS = 6
+TRIVIAL = "   total = sum(range({n}))\n   assert 2 * total == {n} * ({n} - 1)\n\n"
 
 
 def write_specs(folder: Path, count: int, *, marked: bool = True) -> list[Path]:
@@ -76,4 +77,14 @@ def write_specs(folder: Path, count: int, *, marked: bool = True) -> list[Path]:
             parts.append(FUNCTION.format(function=function, rule="=" * len(function), requirement=requirement))
         directive = f".. example:: all\n   :covers: {', '.join(functions)}" if marked else ".. code-block:: python"
         path.write_text("".join([*parts, EXAMPLE.format(directive=directive)]), encoding="utf-8")
+    return paths
+
+
+def write_examples(folder: Path, documents: int, examples: int) -> list[Path]:
+    """Specs that hold nothing but examples, which take no time to run."""
+    folder.mkdir(parents=True)
+    listings = "".join(f".. example:: e{n}\n\n{TRIVIAL.format(n=n)}" for n in range(examples))
+    paths = [folder / f"sycl_ext_acme_feature_{number}.rst" for number in range(documents)]
+    for path in paths:
+        path.write_text(f"{path.stem}\n{'=' * len(path.stem)}\n\n{listings}")
     return paths

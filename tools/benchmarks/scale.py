@@ -1,115 +1,86 @@
-"""How the CPU time of each command and runtime call grows with its input. A growth of 1 is linear, and less is better.
+"""Times every command in projects of 1 to 600 specs, and of one spec with 10 to 10,000 examples.
 
-Growth is the cost of one more item in a large input, over that in a middling one. runner.py and site_build.py take
-`run` and `build` further, to 10,000 examples and 600 specs.
+Growth is the cost of one more item in the large project, over that in the middling one: 1 is linear, less is better.
+`convert` and `migrate` take one file, which has that many sections or kernels.
 """
 
-import os
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
-import syclref as sycl
-from processes import SYCLSPEC, byte_compile, seconds
-from runner import write_project
-from sample_specs import write_specs
+from processes import SYCLSPEC, seconds
+from sample_specs import write_examples, write_specs
+from site_serve import edit_prose, serving
 
-QUICK = ("lint", "diff HEAD", "new sycl_ext_acme_fresh")
-SLOW = ("run", "run --stale", "build")
-CALLS = (100, 1_000, 10_000)
+FRESH = "sycl_ext_acme_fresh"
+# In this order, since each leaves the project as the next expects it.
+STEPS = {
+    "devices": "devices",
+    "lint": "lint",
+    "diff": "diff HEAD",
+    "convert": "convert ../one.adoc",
+    "migrate": "migrate ../one.cu",
+    "run": "run",
+    "run --stale, with none": "run --stale",
+    "build, cold": "build",
+    "build, after an edit": "build",
+    "check, after an edit": "check",
+    "new": f"new {FRESH}",
+    "run --mutate, on that": f"run --mutate {FRESH}.py",
+}
+SERVING = ("serve, to start", "serve, a save")
 COMMIT = "git init -q && git add . && git -c user.name=a -c user.email=a@example.org -c commit.gpgsign=0 commit -qm a"
+SECTION = "== Step {0}\n\nThe `step{0}` function returns *{0}*.\n\n[source,c++]\n----\nint step{0}();\n----\n\n"
+KERNEL = "__global__ void step{0}(int *out) {{ out[blockIdx.x * blockDim.x + threadIdx.x] = {0}; }}\n"
 
 
-def specs(folder: Path, count: int) -> None:
-    """Every requirement is reworded after the commit."""
-    paths = write_specs(folder, count)
-    subprocess.run(COMMIT, shell=True, cwd=folder, check=True)
-    for path in paths:
-        path.write_text(path.read_text().replace("further on", "back"))
+def specs(folder: Path, count: int) -> list[Path]:
+    return write_specs(folder, count)
 
 
-def examples(folder: Path, count: int) -> None:
-    folder.mkdir()
-    write_project(folder, 1, count)
-    subprocess.run(COMMIT, shell=True, cwd=folder, check=True)
-    for path in folder.glob("spec/*"):
-        path.write_text(f"{path.read_text()}One more sentence.\n")
+def examples(folder: Path, count: int) -> list[Path]:
+    return write_examples(folder, 1, count)
 
 
-def command_times(write: Callable[[Path, int], None], count: int, commands: Sequence[str]) -> Iterator[float]:
+def times(write: Callable[[Path, int], list[Path]], count: int) -> Iterator[float]:
+    """Of the steps, and then of serving. Every spec has changed since the commit."""
     with TemporaryDirectory() as scratch:
-        write(folder := Path(scratch, "project"), count)
-        for command in commands:
-            before = os.times()
-            seconds([*SYCLSPEC, *command.split()], folder, statuses=(0, 1) if command == "lint" else (0,))
-            after = os.times()
-            yield after.children_user + after.children_system - before.children_user - before.children_system
+        paths = write(folder := Path(scratch, "project"), count)
+        subprocess.run(COMMIT, shell=True, cwd=folder, check=True)
+        for path in paths:
+            path.write_text(path.read_text().replace("further on", "back") + "\nOne more sentence.\n")
+        for name, form in (("one.adoc", SECTION), ("one.cu", KERNEL)):
+            Path(scratch, name).write_text("".join(map(form.format, range(count))))
+        for turn, (step, command) in enumerate(STEPS.items()):
+            if step.endswith("after an edit"):
+                edit_prose(paths[0], turn)
+            may_find_faults = write is examples and command in ("lint", "check")  # Its spec has nothing but examples.
+            yield seconds([*SYCLSPEC, *command.split()], folder, statuses=(0, 1) if may_find_faults else (0,))
+        start = time.perf_counter()
+        with serving(folder) as builds:
+            yield time.perf_counter() - start
+            time.sleep(2)  # The server gets ready for the next save.
+            start = time.perf_counter()
+            edit_prose(paths[0], len(STEPS))
+            next(builds)
+            yield time.perf_counter() - start
 
 
-def allocate_and_free(q: sycl.queue, count: int) -> None:
-    for pointer in [sycl.malloc_shared(np.int32, 16, q) for _ in range(count)]:
-        sycl.free(pointer, q)
-
-
-def fills_in_flight(q: sycl.queue, count: int) -> None:
-    data = sycl.malloc_shared(np.int32, count, q)
-    sycl.event.wait([q.fill(data + index, 1, 1) for index in range(count)])
-
-
-def chain_of_kernels(q: sycl.queue, count: int) -> None:
-    data, last = sycl.malloc_shared(np.int32, 64, q), sycl.event()
-
-    def kernel(i: int) -> None:
-        data[i] = 1
-
-    for _ in range(count):
-        last = q.parallel_for(64, last, kernel)
-
-
-def buffer_commands(q: sycl.queue, count: int) -> None:
-    buffer = sycl.buffer(np.zeros(64, np.int32))
-    for _ in range(count):
-        q.submit(lambda handler: handler.fill(sycl.accessor(buffer, handler, sycl.write_only), 1))
-
-
-def host_tasks(q: sycl.queue, count: int) -> None:
-    for _ in range(count):
-        q.submit(lambda handler: handler.host_task(lambda: None))
-
-
-def call_time(calls: Callable[[sycl.queue, int], None], count: int) -> float:
-    q, start = sycl.queue(), time.process_time()
-    calls(q, count)
-    q.wait()
-    return time.process_time() - start
-
-
-def show(name: str, sizes: Sequence[int], times: Sequence[float]) -> None:
-    middling, large = ((times[index] - times[0]) / (sizes[index] - sizes[0]) for index in (1, 2))
-    # The clock ticks in hundredths of a second, so a smaller difference says nothing.
-    growth = f"{large / middling:6.1f}" if times[1] - times[0] >= 0.03 else f"{'-':>6}"
-    cells = "".join(f"{size:>8}{taken:7.2f}s" for size, taken in zip(sizes, times, strict=True))
-    print(f"{name:<22}{cells}{1000 * large:10.3f}  {growth}", flush=True)
+def row(sizes: Sequence[int], taken: Sequence[float]) -> str:
+    middling, large = ((taken[index] - taken[0]) / (sizes[index] - sizes[0]) for index in (1, 2))
+    # A smaller difference is within the noise.
+    growth = f"{large / middling:8.1f}" if taken[1] - taken[0] >= 0.1 else f"{'-':>8}"
+    return "".join(f"{each:8.2f} s" for each in taken) + growth
 
 
 def main() -> None:
-    byte_compile()
-    print(f"{'':<22}{'small':>16}{'middling':>16}{'large':>16}{'ms each':>10}  growth")
-    for write, sizes, commands in [
-        (specs, (1, 60, 600), QUICK),
-        (specs, (1, 20, 200), SLOW),
-        (examples, (10, 1_000, 10_000), QUICK),
-        (examples, (10, 300, 3_000), SLOW),
-    ]:
-        columns = [list(command_times(write, size, commands)) for size in sizes]
-        for command, *times in zip(commands, *columns, strict=True):
-            show(f"{write.__name__}: {command.removesuffix(' sycl_ext_acme_fresh')}", sizes, times)
-    for calls in (allocate_and_free, fills_in_flight, chain_of_kernels, buffer_commands, host_tasks):
-        call_time(calls, 1)
-        show(calls.__name__.replace("_", " "), CALLS, [call_time(calls, count) for count in CALLS])
+    for write, sizes in ((specs, (1, 60, 600)), (examples, (10, 1_000, 10_000))):
+        columns = [list(times(write, size)) for size in sizes]
+        print(f"\n{write.__name__:24}{''.join(f'{size:10,}' for size in sizes)}{'growth':>8}")
+        for step, *taken in zip((*STEPS, *SERVING), *columns, strict=True):
+            print(f"{step:24}{row(sizes, taken)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import statistics
 import subprocess
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -44,9 +45,23 @@ def settled_builds(url: str) -> Iterator[None]:
     seen = None
     for line in build_opener(ProxyHandler({})).open(f"{url}_live/events"):
         if line.startswith(b"data:") and not (state := json.loads(line[5:]))["running"] and state["build"] != seen:
-            assert not state["notices"], state["notices"]
+            assert all(each["path"] and each["kind"] != "failed" for each in state["notices"]), state["notices"]
             seen = state["build"]
             yield
+
+
+@contextmanager
+def serving(folder: Path) -> Iterator[Iterator[None]]:
+    """Begins once the first build has settled, and gives those that follow."""
+    byte_compile()
+    command = [*SYCLSPEC, "serve", "--port", "0"]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            builds = settled_builds(next(line for line in server.stdout if line.startswith("Serving")).split()[1])
+            next(builds)
+            yield builds
+        finally:
+            server.terminate()
 
 
 def median_seconds(edit: Callable[[int], None], finish: Callable[[], None], turns: range) -> float:
@@ -66,20 +81,13 @@ def by_hand(spec: Path) -> None:
 
 
 def main() -> None:
-    byte_compile()
     with TemporaryDirectory() as scratch:
         spec = write_specs(Path(scratch, "specs"), SPECS)[0]
-        command = [*SYCLSPEC, "serve", "--port", "0"]
-        with subprocess.Popen(command, cwd=spec.parent, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                builds = settled_builds(next(line for line in server.stdout if line.startswith("Serving")).split()[1])
-                next(builds)
-                served = {
-                    name: median_seconds(partial(edit, spec), partial(next, builds), range(SAVES))
-                    for name, edit in EDITS.items()
-                }
-            finally:
-                server.terminate()
+        with serving(spec.parent) as builds:
+            served = {
+                name: median_seconds(partial(edit, spec), partial(next, builds), range(SAVES))
+                for name, edit in EDITS.items()
+            }
         by_hand(spec)
         print(f"{'edit of':<12} {'serve':>8} {'lint, run, build':>18} {'ratio':>7}")
         for name, edit in EDITS.items():

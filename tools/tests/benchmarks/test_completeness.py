@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 import syclref as sycl
 from syclref import harness
+from syclspec import cli
+from syclspec.layout import public_modules
 
 # Only kernels and the runtime itself call these, or they only ever raise.
 NOT_FOR_THE_HOST = {
@@ -65,6 +67,12 @@ def test_each_public_host_call_is_timed(load):
     public = dict(public_host_calls())
     assert {"queue.submit", "free", "accessor.size"} <= public.keys()
     assert sorted(name for name, function in public.items() if function not in timed) == []
+
+
+def test_each_command_is_timed(load):
+    scale = load("scale")
+    timed = {step.split()[0].rstrip(",") for step in (*scale.STEPS.values(), *scale.SERVING)}
+    assert timed == set(public_modules(cli.__file__))
 
 
 def test_each_family_of_the_kernel_library_runs(load):
