@@ -5,7 +5,6 @@ The peers need `oclgrind` with pyopencl, and `icpx`, on PATH. One that is missin
 
 import importlib.util
 import os
-import resource
 import shutil
 import statistics
 import subprocess
@@ -18,6 +17,7 @@ from pathlib import Path
 import numpy as np
 import syclref as sycl
 from checked_kernels import OTHERS, REQUIRED, scatter, vector_add
+from crowded_kernels import bytes_per_element, everything, plain_and_atomic
 
 HERE = Path(__file__).parent
 ROUNDS = 7
@@ -116,26 +116,6 @@ def row(name, ours, sanitizer, oclgrind, ratios):
     return f"{name:18}{ours:>10}{sanitizer:>11}{ratios[0]:7.1f}x{oclgrind:>11}{ratios[1]:8,.0f}x"
 
 
-def bytes_per_element():
-    """Of an array that is read and written where no proof can follow, in a process that has used no memory yet."""
-    q, count = sycl.queue("reference"), 1 << 24
-
-    def peak_after_launch(count):
-        out = sycl.malloc_shared(np.int32, count, q)
-        out[:] = 0
-
-        def kernel(i):
-            element = i[0] * 40503 % count
-            if out[element] == 0:
-                out[element] = 1
-
-        q.parallel_for(count, kernel).wait()
-        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-
-    before = peak_after_launch(count // 16)
-    print((peak_after_launch(count) - before) / count - 4)
-
-
 def repeated_launch(make, elements):
     q = sycl.queue("reference")
     a, b, out = (sycl.malloc_shared(np.int32, elements, q) for _ in range(3))
@@ -145,8 +125,9 @@ def repeated_launch(make, elements):
 
 
 def limits():
-    memory = subprocess.run([sys.executable, __file__, "memory"], capture_output=True, check=True).stdout
-    print(f"checking takes {float(memory):.1f} bytes an element (the goal is at most 24)")
+    for make in plain_and_atomic, everything:
+        memory = bytes_per_element(sycl.queue("reference"), make, 1 << 22)
+        print(f"{make.__name__}: checking takes {memory:.1f} bytes an element (at most 24)")
     for case in REQUIRED[0], REQUIRED[1], CASES["bitonic_sort"]:
         small, large = (on_reference(case, factor * case.scale)[1] for factor in (1, 10))
         print(f"{case.name}: 10 times the work-items take {large / small:.1f} times as long (at most 12)")
@@ -159,8 +140,6 @@ def main():
     match sys.argv[1:]:
         case ["oclgrind", name, file]:
             inside_oclgrind(name, file)
-        case ["memory"]:
-            bytes_per_element()
         case _:
             limits()
             print()

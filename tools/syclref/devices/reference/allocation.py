@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import weakref
 from collections.abc import Sequence
-from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ from numpy.typing import NDArray
 from syclref.devices import pages
 from syclref.devices.base import AllocationKind
 from syclref.devices.host import HostAllocation, Indices
-from syclref.devices.ordering import BLOCK, CellSet, History, Touch, Use, bits_of
+from syclref.devices.ordering import BLOCK, CellSet, History, Touch, bits_of
 from syclref.devices.reference.context import STATES_MARGIN, WRITTEN
 from syclref.errors import undefined_behavior
 from syclref.ir.nodes import Memory
@@ -21,7 +20,7 @@ from syclref.ir.types import DType
 from syclref.sites import Site
 
 if TYPE_CHECKING:
-    from syclref.devices.reference.launch import Recording
+    from syclref.devices.reference.recordings import Recording
 
 __tracebackhide__ = True
 
@@ -37,6 +36,16 @@ class Usage(NamedTuple):
     touch: Touch
     name: str
     sites: tuple[Site, ...]
+
+
+class Role(NamedTuple):
+    """All that a kernel's text may do with an array."""
+
+    widths: tuple[int, ...]  # of its shadows
+    usages: Sequence[Usage]
+    reads: bool
+    writes: bool
+    unwrites: bool  # by copying what is unwritten
 
 
 class Contents:
@@ -80,68 +89,63 @@ class CheckedAllocation(HostAllocation):
             self._collect()
         return self._history
 
-    def prepare(self, widths: tuple[int, ...], work_items: int) -> list[int]:
-        """Get ready for a launch, and give the addresses that it needs."""
+    def prepare(self, role: Role, work_items: int) -> tuple[list[int], Contents | None]:
+        """Get ready for a launch. Gives the addresses that it needs and, if it reads, what it will find."""
         if self._last_launch is not None:
             self._collect()
-        if widths not in self._addresses:
-            for number, width in set(enumerate(widths)).difference(self._shadows):
-                self._shadows[number, width] = pages.zeros(width * self.cell_count)
-            shadows = [self._shadows[key] for key in enumerate(widths)]
-            arrays = self.data, self._states, np.frombuffer(self._blocks, np.uint8), *shadows
-            self._addresses[widths] = list(map(pages.address_of, arrays))
-        if widths and work_items * _DENSE >= self.cell_count > BLOCK:
-            for shadow in self._shadows.values():
-                pages.prefer_huge_pages(shadow)
-        self.expect(work_items)
-        return self._addresses[widths]
+        addresses = self._addresses.get(role.widths) or self._add_shadows(role.widths)
+        if work_items * _DENSE >= self.cell_count > BLOCK:
+            self._expect_dense_use()
+            for key in enumerate(role.widths):
+                pages.prefer_huge_pages(self._shadows[key])
+        contents = self._contents
+        if contents is None and role.reads:
+            contents = self._contents = Contents(self.data)
+        if contents is not None and role.writes:
+            self._detach_contents()
+        if role.unwrites:
+            self.is_all_written = False
+        return addresses, contents
 
-    def expect(self, cells: int) -> None:
-        """About this many cells are soon to be touched."""
-        if not self._is_dense and cells * _DENSE >= self.cell_count:
+    def _add_shadows(self, widths: tuple[int, ...]) -> list[int]:
+        for number, width in set(enumerate(widths)).difference(self._shadows):
+            self._shadows[number, width] = pages.zeros(width * self.cell_count)
+        shadows = [self._shadows[key] for key in enumerate(widths)]
+        arrays = self.data, self._states, np.frombuffer(self._blocks, np.uint8), *shadows
+        return self._addresses.setdefault(widths, list(map(pages.address_of, arrays)))
+
+    def _expect_dense_use(self) -> None:
+        if not self._is_dense:
             self._is_dense = True
             pages.prefer_huge_pages(self.data)
             pages.prefer_huge_pages(self._bytes)
 
-    def contents(self) -> Contents:
-        if self._contents is None:
-            self._contents = Contents(self.data)
-        return self._contents
-
-    def will_change(self, may_become_unwritten: bool = False) -> None:
-        if may_become_unwritten:
-            self.is_all_written = False
+    def _detach_contents(self) -> None:
         if self._contents is not None:
             self._contents.detach()
             self._contents = None
 
-    def note_launch(self, recording: Recording, usages: Sequence[Usage]) -> None:
+    def note_launch(self, recording: Recording, usages: Sequence[Usage]) -> undefined_behavior | None:
+        """Gives the fault, if it clashes with an earlier command."""
         self._last_launch = recording, usages
-
-    def clash_of_launch(self) -> undefined_behavior | None:
-        """With an earlier command."""
         return None if self._history.is_settled() else self._collect()
 
     def _collect(self) -> undefined_behavior | None:
         """Move the last launch's bits out of the states and, unless the host has waited for it, into the history."""
         assert self._last_launch is not None
         (recording, usages), self._last_launch = self._last_launch, None
-        command, principal = recording.command, recording.principal
-        touched: dict[Usage, CellSet] = {} if command.awaited else {usage: {} for usage in usages}
+        touched: dict[Usage, CellSet] = {} if recording.command.awaited else {usage: {} for usage in usages}
         block = -1
         while (block := self._blocks.find(1, block + 1)) >= 0:
             self._blocks[block] = 0
-            states = self._states[block * BLOCK : (block + 1) * BLOCK]
+            states = self._states if self.cell_count <= BLOCK else self._states[block * BLOCK : (block + 1) * BLOCK]
             for usage, cells in touched.items():
                 if bits := bits_of(states & np.uint8(usage.touch)):
                     cells[block] = bits
             np.bitwise_and(states, _WRITTEN, states)
         clash = None
         for usage, cells in touched.items():
-            kernel, name = principal or (recording.plan.kernel.name, usage.name)
-            finders = () if principal else (partial(recording.find_culprit, usage.array, usage.touch),)
-            use = Use(command, usage.touch, f"kernel '{kernel}'", name, usage.sites, finders)
-            found = self.record_use(use, cells)
+            found = self.record_use(recording.use(usage), cells)
             clash = clash or found
         return clash
 
@@ -161,11 +165,12 @@ class CheckedAllocation(HostAllocation):
 
     def mark(self, cells: Indices, written: NDArray[np.uint8] | bool) -> None:
         """Whatever is not a kernel calls this before it changes the cells."""
-        self.will_change()
+        self._detach_contents()
         if written is True and self.is_all_written:
             return
         if self._last_launch is not None:
             self._collect()
-        self.expect(len(cells))
+        if len(cells) * _DENSE >= self.cell_count:
+            self._expect_dense_use()
         self._states[_selection(cells)] = written
         self.is_all_written = written is True and isinstance(cells, range) and len(cells) == self.cell_count

@@ -66,8 +66,11 @@ class ReferenceExecutable(Executable):
     def run(self, invocation: Invocation) -> None:
         storages = [invocation.captured[slot] for slot in self._slots]
         aliases = tuple(map(storages.index, storages))
-        barred = tuple([n for n in self._globals if storages[n].freed_at or storages[n] in invocation.foreign])
-        program = self._program(aliases, barred, ())
+        barred: Numbers = ()
+        for number in self._globals:
+            if storages[number].freed_at or storages[number] in invocation.foreign:
+                barred += (number,)
+        program = self._programs.get((aliases, barred, ())) or self._program(aliases, barred, ())
         if program.plan.is_crowded:
             large = tuple(number for number in self._globals if storages[number].cell_count >= LARGE)
             program = self._program(aliases, barred, large)

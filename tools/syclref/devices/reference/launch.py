@@ -10,20 +10,17 @@ import threading
 from functools import partial
 from math import prod
 from time import perf_counter
-from typing import Any, NamedTuple
 
-from syclref.devices.base import Command, Invocation, Principal
-from syclref.devices.ordering import Culprit, Touch
+from syclref.devices.base import Invocation
 from syclref.devices.reference import costs
-from syclref.devices.reference.allocation import CheckedAllocation, Contents
+from syclref.devices.reference.allocation import CheckedAllocation
 from syclref.devices.reference.code import Code
 from syclref.devices.reference.context import SITE_BITS, UNWRITTEN_SO_FAR_IN_LAUNCH
-from syclref.devices.reference.plan import Plan
 from syclref.devices.reference.profiles import LARGEST_WORK_GROUP
 from syclref.devices.reference.program import Program
+from syclref.devices.reference.recordings import Recording
 from syclref.devices.reference.threads import Team, core_count
-from syclref.devices.reference.workspace import Geometry, Workspace
-from syclref.ir.nodes import Memory
+from syclref.devices.reference.workspace import Workspace
 
 __tracebackhide__ = True
 
@@ -42,58 +39,37 @@ class _Clock:
     time = _TIME_ALIGNMENT
 
 
-class Recording(NamedTuple):
-    """What it takes to run a launch again. It keeps no large allocation alive."""
-
-    command: Command
-    principal: Principal | None
-    plan: Plan
-    geometry: Geometry
-    scalars: tuple[Any, ...]
-    contents: list[Contents]  # of the plan's `read_arrays`
-
-    def find_culprit(self, array: Memory, touch: Touch, cell: int) -> Culprit | None:
-        from syclref.devices.reference.replays import find_culprit
-
-        return find_culprit(self, array, touch, cell)
-
-
 def run_launch(program: Program, invocation: Invocation) -> None:
-    plan, captured = program.plan, invocation.captured
-    allocations: list[CheckedAllocation] = [array.value(captured) for array in plan.global_arrays]
+    plan, captured, clash = program.plan, invocation.captured, None
+    allocations: list[CheckedAllocation] = [captured[array.slot or 0] for array in plan.global_arrays]
     with _Clock.lock:
         launch = _Launch(program, invocation, allocations)
-        contents = [array.value(captured).contents() for array in plan.read_arrays]
-        recording = Recording(invocation.command, invocation.principal, plan, launch.geometry, launch.scalars, contents)
-        for array in plan.written_arrays:
-            array.value(captured).will_change(plan.copies_parts)
         try:
             launch.run()
+            launch.recording.has_finished = True
         except KeyboardInterrupt as interruption:
             interruption.add_note(f"Kernel '{plan.kernel.name}' was running. {_NO_WAITING * plan.has_atomics}".strip())
             raise
         finally:
             latest = max([workspace.conclude() for workspace in program.workspaces])
             _Clock.time = (max(latest, _Clock.time) | _TIME_ALIGNMENT - 1) + 1
-            for allocation, usages in zip(allocations, plan.usages, strict=True):
-                allocation.note_launch(recording, usages)
-        clashes = [allocation.clash_of_launch() for allocation in allocations]
-    if clash := next(filter(None, clashes), None):
+            for allocation, role in zip(allocations, plan.roles, strict=True):
+                found = allocation.note_launch(launch.recording, role.usages)
+                clash = clash or found
+    if clash:
         raise clash
 
 
 class _Launch:
     def __init__(self, program: Program, invocation: Invocation, allocations: list[CheckedAllocation]) -> None:
         self.program, self.invocation = program, invocation
-        plan, captured = program.plan, invocation.captured
-        shapes = [array.shape if array.slot is None else captured[array.slot].shape for array in plan.local_arrays]
-        self.geometry = Geometry(invocation.global_range, invocation.local_range, tuple(shapes))
-        self.items = prod(invocation.global_range)
-        self.scalars = tuple([scalar.detail.value(captured) for scalar in plan.scalars])
-        self.addresses = [
-            allocation.prepare(plan.watches[array].widths, self.items)
-            for array, allocation in zip(plan.global_arrays, allocations, strict=True)
-        ]
+        self.recording = recording = Recording(program.plan, invocation)
+        self.geometry, self.scalars, self.items = recording.geometry, recording.scalars, prod(invocation.global_range)
+        self.addresses = []
+        for allocation, role in zip(allocations, program.plan.roles, strict=True):
+            addresses, contents = allocation.prepare(role, self.items)
+            self.addresses.append(addresses)
+            recording.contents.append(contents)
         self.main = self._prepared(program.workspaces[0])
         self.positions: int = self.main.context.group_count
         self.started = 0.0

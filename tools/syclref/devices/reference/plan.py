@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from syclref.devices.ordering import Touch
-from syclref.devices.reference.allocation import Usage
+from syclref.devices.reference.allocation import Role, Usage
 from syclref.devices.reference.context import HEADER_BYTES, SITE_BITS, WITNESS_BITS
+from syclref.devices.reference.copies import Copying
 from syclref.devices.reference.meetings import may_interleave, meeting_scope, ordering_scope
 from syclref.devices.reference.profiles import Profile
 from syclref.errors import compile_error
@@ -90,7 +91,6 @@ class Plan:
         self.places: dict[Place, int] = {}
         self.operations = [node for node in walk(kernel.body) if isinstance(node, Op)]
         self.collectives = [op for op in self.operations if op.opcode in COLLECTIVES]
-        self.copies_parts = any(op.opcode is Opcode.WRITTEN for op in self.operations)
         self.prints = any(op.opcode is Opcode.PRINT for op in self.operations)
         captured = [parameter for parameter in kernel.parameters if isinstance(parameter, Memory)]
         static_local = [memory for memory in kernel.static_memory if memory.space is LOCAL]
@@ -117,9 +117,7 @@ class Plan:
         self.watches = {array: self._watch(array, kinds) for array, kinds in racing.items()}
         self.global_arrays = [array for array in self.accesses if array.space is GLOBAL]
         self.local_arrays = [array for array in self.accesses if array.space is LOCAL]
-        self.usages = [self._usages(array) for array in self.global_arrays]
-        self.read_arrays = [array for array in self.global_arrays if self._is_used(array, but_by=Opcode.STORE)]
-        self.written_arrays = [array for array in self.global_arrays if self._is_used(array, but_by=Opcode.LOAD)]
+        self.roles = [self._role(array) for array in self.global_arrays]
         # Any other launch that needs what a group has, or a shuffled order, runs as groups of one.
         needs_groups = bool(self.synchronizes or self.local_arrays or self.collectives)
         self.in_groups = kernel.launch.kind is LaunchKind.nd_range or needs_groups or profile.seed is not None
@@ -159,8 +157,11 @@ class Plan:
         kinds = sorted({kind for op in accesses for kind in self.kinds(op)}, reverse=True)  # A report prefers a write.
         return [kind for kind in kinds if any(map(kind.conflicts_with, kinds))]
 
-    def _is_used(self, array: Memory, but_by: Opcode) -> bool:
-        return any(op.opcode is not but_by for op in self.accesses[array])
+    def _role(self, array: Memory) -> Role:
+        opcodes = {op.opcode for op in self.accesses[array]}
+        reads, writes = opcodes != {Opcode.STORE}, opcodes != {Opcode.LOAD}
+        unwrites = any(op.opcode is Opcode.STORE and isinstance(op.detail, Copying) for op in self.accesses[array])
+        return Role(self.watches[array].widths, self._usages(array), reads, writes, unwrites)
 
     def _usages(self, array: Memory) -> list[Usage]:
         by_touch: dict[Touch, list[Op]] = {}

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any
 from syclref.devices.base import AllocationKind, Invocation
 from syclref.devices.ordering import Culprit, Touch
 from syclref.devices.reference.allocation import CheckedAllocation
-from syclref.devices.reference.launch import Recording, run_launch
+from syclref.devices.reference.launch import run_launch
 from syclref.devices.reference.plan import LOCAL, Plan
 from syclref.devices.reference.program import Program
+from syclref.devices.reference.recordings import Recording
 from syclref.devices.reference.traps import expand, number, trap
 from syclref.errors import Fault, undefined_behavior
 from syclref.ir.clone import clone
@@ -46,9 +47,9 @@ def find_culprit(recording: Recording, array: Memory, touch: Touch, cell: int) -
         for local, shape in zip(plan.local_arrays, geometry.local_shapes, strict=True)
     }
     memories = [parameter for parameter in kernel.parameters if isinstance(parameter, Memory)]
-    for each, contents in zip(plan.read_arrays, recording.contents, strict=True):
+    for each, contents in zip(plan.global_arrays, recording.contents, strict=True):
         if any(plan.array_of[memory] is each for memory in memories):
-            if (data := contents.recall()) is None:
+            if contents is None or (data := contents.recall()) is None:
                 return None
             shape = (len(data) // each.dtype.itemsize,)
             storages[each] = copy = CheckedAllocation(each.dtype, shape, AllocationKind.device, recording.command.site)

@@ -1,6 +1,7 @@
 """Proofs, vectors and threads change neither a result nor a report: tuned code is held to the quick code."""
 
 import runpy
+from pathlib import Path
 from random import Random
 from textwrap import indent
 
@@ -13,6 +14,7 @@ from syclref import harness
 from syclref.devices.reference.tuning import tuner
 
 local_array = sycl.ext.oneapi.group_local_memory
+sum_tile = runpy.run_path(str(Path(__file__).parents[3] / "benchmarks/tiled_kernels.py"))["sum_tile"]
 SIZE = 256
 
 
@@ -218,15 +220,9 @@ def own_elements(source, out):
 
 def tree(source, out):
     def kernel(it):
-        tile, me = local_array(np.int32, 32, it.get_group()), it.get_local_id(0)
-        tile[me], stride = source[it.get_global_id(0)], 16
-        while stride:
-            sycl.group_barrier(it.get_group())
-            if me < stride:
-                tile[me] += tile[me + stride]
-            stride //= 2
-        if me == 0:
-            out[it.get_group(0)] = tile[0]
+        tile = local_array(np.int32, 32, it.get_group())
+        tile[it.get_local_id(0)] = source[it.get_global_id(0)]
+        sum_tile(it, tile, out)
 
     return kernel
 

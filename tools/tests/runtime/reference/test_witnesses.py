@@ -1,14 +1,17 @@
 """A cell's few witnesses always suffice, and so checking keeps within 24 bytes a scalar."""
 
-import mmap
+import runpy
 from itertools import product
 from pathlib import Path
 from random import Random
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 import syclref as sycl
-from syclref import intrinsics
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from syclref.devices.reference import executable
 from syclref.devices.reference.witnesses import coverage, records
 from syclref.devices.reference.witnesses.coverage import (
     FRESH,
@@ -18,7 +21,6 @@ from syclref.devices.reference.witnesses.coverage import (
 )
 
 SUB_GROUP_MASK = -8
-WORK_GROUP, SUB_GROUP = sycl.memory_scope.work_group, sycl.memory_scope.sub_group
 TRAITS = [coverage.traits(kind) for kind in coverage.KINDS]
 
 
@@ -104,56 +106,42 @@ def test_whatever_races_with_a_redundant_access_races_with_another():
     assert dropped > 100
 
 
-def plain_and_atomic(values, count):
-    def kernel(i):
-        mine = i[0] * 40503 % count
-        values[mine] = values[mine] * 2
-        sycl.atomic_ref(values, mine).fetch_add(sycl.atomic_ref(values, mine).load())
+@pytest.mark.parametrize("device", ["reference", "reference:shuffled"])
+@pytest.mark.parametrize("kernel", ["plain_and_atomic", "everything"])
+def test_checking_takes_at_most_24_bytes_an_element(using, device, kernel):
+    benchmark = runpy.run_path(str(Path(__file__).parents[3] / "benchmarks/crowded_kernels.py"))
+    with using("tuned"):
+        assert 16 < benchmark["bytes_per_element"](sycl.queue(device), benchmark[kernel], 1 << 21) <= 24
 
-    return count, kernel
 
-
-def everything(values, count):
-    """One group takes every element through every kind of access, with shuffles among them."""
+@pytest.mark.parametrize("is_grouped", [False, True])
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(seed=st.integers(0, 2**32))
+def test_witnesses_and_shadows_find_the_same_first_race_launch_after_launch(is_grouped, seed):
+    """Each launch meets what the other kind of check has left behind."""
+    random, q = Random(seed), sycl.queue("reference")
+    values, deeds = sycl.malloc_shared(np.int32, 2, q), sycl.malloc_shared(np.int32, (6, 3), q)
+    values[:] = 0
 
     def kernel(it):
-        group, sub_group, me = it.get_group(), it.get_sub_group(), it.get_local_id(0)
-        for start in range(0, count, 64):
-            mine, neighbours, distant = ((start + (me ^ flip)) * 40503 % count for flip in (0, 1, 32))
-            values[mine] = 1
-            sycl.group_barrier(group)
-            sycl.atomic_ref(values, distant).load()
-            sycl.atomic_ref(values, mine).fetch_add(1)
-            sycl.group_barrier(sub_group)
-            seen = intrinsics.shuffle(values[mine], 0) + values[neighbours]
-            seen = sycl.permute_group_by_xor(sub_group, seen, 1)
-            sycl.group_barrier(group)
-            sycl.atomic_ref(values, distant, scope=WORK_GROUP).fetch_max(seen)
-            sycl.group_barrier(group)
-            sycl.atomic_ref(values, mine, scope=SUB_GROUP).load()
+        for deed in deeds[it.get_global_id(0) if is_grouped else it[0]]:
+            if deed // 2 == 1:
+                sycl.atomic_ref(values, deed % 2).load()
+            elif deed // 2 == 2:
+                sycl.atomic_ref(values, deed % 2).fetch_add(0)
+            elif deed // 2 == 3:
+                values[deed % 2]
+            elif deed // 2 == 4:
+                values[deed % 2] = 0
 
-    return sycl.nd_range(64, 64), kernel
+    def last_deed(large):
+        with patch.object(executable, "LARGE", large):
+            try:
+                q.parallel_for(sycl.nd_range(6, 2) if is_grouped else 6, kernel).wait()
+            except sycl.undefined_behavior as fault:
+                return str(fault).rpartition("\nwork-item")[2]
+        return None
 
-
-def resident_bytes():
-    return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
-
-
-@pytest.mark.parametrize("device", ["reference", "reference:shuffled"])
-@pytest.mark.parametrize("make", [plain_and_atomic, everything])
-def test_checking_takes_at_most_24_bytes_an_element(using, device, make):
-    q = sycl.queue(device)
-
-    def growth(count):
-        values = sycl.malloc_shared(np.int32, count, q)
-        before = resident_bytes()
-        values[:] = 0
-        q.parallel_for(*make(values, count))
-        values.storage.history.is_settled()  # Until the wait, the order of commands needs a record too.
-        after = resident_bytes()
-        q.wait()
-        return (after - before) / count - values.dtype.itemsize
-
-    with using("tuned"):
-        growth(1 << 12)
-        assert 16 < growth(1 << 22) <= 24
+    for _ in range(3):
+        deeds[:] = np.reshape(random.choices(range(10), [9, 9, 6, 6, 2, 0.3, 0.3, 2, 0.2, 0.2], k=18), (6, 3))
+        assert last_deed(large=1) == last_deed(large=3)

@@ -1,0 +1,36 @@
+"""What is kept of a launch until the host has waited for it, so that a report can run it again."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from syclref.devices.base import Invocation
+from syclref.devices.ordering import Culprit, Use
+from syclref.devices.reference.allocation import Contents, Usage
+from syclref.devices.reference.plan import Plan
+from syclref.devices.reference.workspace import Geometry
+
+
+class Recording:
+    """It keeps no large allocation alive."""
+
+    __slots__ = ("command", "contents", "geometry", "has_finished", "plan", "principal", "scalars")
+
+    def __init__(self, plan: Plan, invocation: Invocation) -> None:
+        self.plan, self.command, self.principal = plan, invocation.command, invocation.principal
+        captured = invocation.captured
+        shapes = [array.shape if array.slot is None else captured[array.slot].shape for array in plan.local_arrays]
+        self.geometry = Geometry(invocation.global_range, invocation.local_range, tuple(shapes))
+        self.scalars = tuple([scalar.detail.value(captured) for scalar in plan.scalars])
+        self.contents: list[Contents | None] = []  # of the plan's global arrays
+        self.has_finished = False
+
+    def use(self, usage: Usage) -> Use:
+        kernel, name = self.principal or (self.plan.kernel.name, usage.name)
+        finders = (partial(self._find_culprit, usage),) if self.has_finished and not self.principal else ()
+        return Use(self.command, usage.touch, f"kernel '{kernel}'", name, usage.sites, finders)
+
+    def _find_culprit(self, usage: Usage, cell: int) -> Culprit | None:
+        from syclref.devices.reference.replays import find_culprit
+
+        return find_culprit(self, usage.array, usage.touch, cell)
