@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import syclref as sycl
-
-local_array = sycl.ext.oneapi.group_local_memory_for_overwrite
+from tiled_kernels import local_array, sum_tile, tiled_matmul
 
 
 def vector_add(a, b, out, n):
@@ -19,36 +18,9 @@ def vector_add(a, b, out, n):
 
 def tree_reduction(a, b, out, n):
     def kernel(it):
-        group, me = it.get_group(), it.get_local_id(0)
-        tile = local_array(np.float32, 256, group)
-        tile[me] = a[it.get_global_id(0)]
-        stride = 128
-        while stride > 0:
-            sycl.group_barrier(group)
-            if me < stride:
-                tile[me] += tile[me + stride]
-            stride //= 2
-        if me == 0:
-            out[it.get_group(0)] = tile[0]
-
-    return kernel
-
-
-def tiled_matmul(a, b, out, n):
-    def kernel(it):
-        group = it.get_group()
-        left = local_array(np.float32, (16, 16), group)
-        right = local_array(np.float32, (16, 16), group)
-        row, column, y, x = it.get_global_id(0), it.get_global_id(1), it.get_local_id(0), it.get_local_id(1)
-        total = np.float32(0)
-        for start in range(0, n, 16):
-            left[y, x] = a[row * n + start + x]
-            right[y, x] = b[(start + y) * n + column]
-            sycl.group_barrier(group)
-            for k in range(16):
-                total += left[y, k] * right[k, x]
-            sycl.group_barrier(group)
-        out[row * n + column] = total
+        tile = local_array(np.float32, 256, it.get_group())
+        tile[it.get_local_id(0)] = a[it.get_global_id(0)]
+        sum_tile(it, tile, out)
 
     return kernel
 

@@ -120,6 +120,7 @@ FAMILIES = {
         *("sycl.platform(device)", "sycl.device.get_devices()", "sycl.platform.get_platforms()"),
         *("sycl.device(sycl.aspect_selector('cpu'))", "dev.has('fp64')", "platform.has('fp64')"),
         *getters("dev", "get_backend get_platform is_cpu is_gpu is_accelerator"),
+        *("sycl.any_device_has('fp64')", "sycl.all_devices_have('fp64')"),
         *getters("platform", "get_backend get_devices"),
         *getters("ctx", "get_backend get_platform get_devices"),
     ],
@@ -156,7 +157,7 @@ FAMILIES = {
         *allocations(*(f"aligned_alloc_{kind}(i32, 64, n, q)" for kind in KINDS)),
         *allocations("malloc(i32, n, q, sycl.usm.alloc.host)", "aligned_alloc(i32, 64, n, q, sycl.usm.alloc.host)"),
         *("sycl.get_pointer_type(shared, ctx)", "sycl.get_pointer_device(shared, ctx)", "shared + 1"),
-        *getters("shared", "begin end byte_size empty get_multi_ptr get_range"),
+        *getters("shared", "begin end cbegin rbegin rend crbegin crend byte_size empty get_multi_ptr get_range"),
     ],
     "Copies and fills": [
         Call("q.memcpy(remote, values).wait()", "target[:] = values", "their_q.memcpy(theirs, values, 4 * n)"),

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 import syclref as sycl
+from tiled_kernels import local_array, sum_tile, tiled_matmul
 
 C_SOURCE = Path(__file__).with_suffix(".c").read_text(encoding="utf-8")
-local_array = sycl.ext.oneapi.group_local_memory_for_overwrite
 
 
 def copy(source, out, n):
@@ -28,37 +28,13 @@ def reduction(source, out, n):
         for i in range(it.get_global_id(0), n, it.get_global_range(0)):
             total += source[i]
         tile[me] = total
-        stride = 128
-        while stride > 0:
-            sycl.group_barrier(it.get_group())
-            if me < stride:
-                tile[me] += tile[me + stride]
-            stride //= 2
-        if me == 0:
-            out[it.get_group(0)] = tile[0]
+        sum_tile(it, tile, out)
 
     return kernel
 
 
 def matmul(source, out, n):
-    def kernel(it):
-        left, right = (
-            local_array(np.float32, (16, 16), it.get_group()),
-            local_array(np.float32, (16, 16), it.get_group()),
-        )
-        row, column = it.get_global_id(0), it.get_global_id(1)
-        y, x = it.get_local_id(0), it.get_local_id(1)
-        total = np.float32(0)
-        for start in range(0, n, 16):
-            left[y, x] = source[row * n + start + x]
-            right[y, x] = source[(start + y) * n + column]
-            sycl.group_barrier(it.get_group())
-            for k in range(16):
-                total += left[y, k] * right[k, x]
-            sycl.group_barrier(it.get_group())
-        out[row * n + column] = total
-
-    return kernel
+    return tiled_matmul(source, source, out, n)
 
 
 def histogram(source, out, n):
