@@ -5,8 +5,8 @@ from functools import partial
 
 from syclspec.migrate import memory
 from syclspec.migrate.c_types import UINT, Pointer, Scalar
-from syclspec.migrate.library import Call, Translator
-from syclspec.migrate.syntax import Refusal, bare, field, unsupported
+from syclspec.migrate.library import OPERATIONS, Call, Translator
+from syclspec.migrate.syntax import Refusal, addressed, bare, unsupported
 from syclspec.migrate.values import Value, bit_cast, call, strong
 
 _METHODS = {
@@ -14,7 +14,6 @@ _METHODS = {
     "Exch": "exchange",
 }
 _SUPPORTED = {"CAS": "cuda_atomic_cas", "Inc": "cuda_atomic_inc", "Dec": "cuda_atomic_dec"}
-_COMBINERS = {"Add": "plus", "Min": "minimum", "Max": "maximum", "And": "bit_and", "Or": "bit_or", "Xor": "bit_xor"}
 _SCOPES = {"": "device", "_block": "work_group", "_system": "system"}
 
 
@@ -35,8 +34,8 @@ def loaded(place: Value) -> Value:
 def _target(use: Call) -> tuple[Value, list[str]]:
     """The pointer, and the arguments that give `atomic_ref` its element."""
     node = bare(use.arguments[0])
-    if node.type == "pointer_expression" and node.children[0].type == "&":
-        place = use.cx.value(field(node, "argument"))
+    if operand := addressed(node):
+        place = use.cx.value(operand)
         pointer = memory.address(place, node)
         return pointer, _located(place)
     pointer = memory.decayed(use.cx.value(node))
@@ -66,9 +65,9 @@ def _on_bits(operation: str, reference: str, operands: list[Value], stored: Scal
     if operation == "CAS":
         found = call("cuda_atomic_cas", reference, *(bit_cast(each, stored) for each in operands))
         return bit_cast(Value(found, stored), operands[0].scalar).code
-    if operation not in _COMBINERS:
+    if operation.lower() not in OPERATIONS:
         raise unsupported(use.node, f"`{use.name}` through a pointer that was cast")
-    return call("cuda_atomic_on_bits", reference, strong(operands[0]), f"sycl.{_COMBINERS[operation]}()")
+    return call("cuda_atomic_on_bits", reference, strong(operands[0]), f"sycl.{OPERATIONS[operation.lower()]}()")
 
 
 def _fence(scope: str, use: Call) -> Value:

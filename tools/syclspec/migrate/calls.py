@@ -6,12 +6,12 @@ from tree_sitter import Node
 
 from syclspec.migrate import atomics, groups, mathematics, memory, output
 from syclspec.migrate.c_types import BOOL, NULL, Group, Pointer, Scalar
-from syclspec.migrate.casts import NAMED_CASTS, cast_to, explicit_cast
+from syclspec.migrate.casts import cast_to, explicit_cast
 from syclspec.migrate.context import ACTIVE, Context, Function, Parameter
 from syclspec.migrate.conversions import assigned
 from syclspec.migrate.declarators import type_named
 from syclspec.migrate.library import Call, if_active
-from syclspec.migrate.syntax import Refusal, bare, field, quoted, split_name, unsupported
+from syclspec.migrate.syntax import NAMED_CASTS, Refusal, bare, field, quoted, split_name, unsupported
 from syclspec.migrate.values import Value, call, strong
 
 _OVERLOADED = {**mathematics.FUNCTIONS, **atomics.FUNCTIONS}

@@ -9,11 +9,20 @@ from syclspec.migrate.c_types import BOOL, CHAR, UCHAR, Array, Pointer, Scalar, 
 from syclspec.migrate.context import Context, Shared
 from syclspec.migrate.conversions import assigned
 from syclspec.migrate.declarators import declared, described, specified
-from syclspec.migrate.syntax import Refusal, bare, field, keywords, quoted, split_name, text, unsupported
+from syclspec.migrate.syntax import (
+    NAMED_CASTS,
+    Refusal,
+    addressed,
+    bare,
+    field,
+    keywords,
+    quoted,
+    split_name,
+    text,
+    unsupported,
+)
 from syclspec.migrate.usage import is_written
 from syclspec.migrate.values import Value, bit_cast, integer
-
-NAMED_CASTS = ("static_cast", "const_cast", "reinterpret_cast")
 
 
 def cast_to(cx: Context, target: Type, operand: Node) -> Value:
@@ -62,9 +71,9 @@ def punned(cx: Context, node: Node) -> Value | None:
     else:
         return None
     target, operand = described(cx, descriptor), _unwrapped(operand)
-    if not isinstance(target, Pointer) or operand.type != "pointer_expression" or operand.children[0].type != "&":
+    if not isinstance(target, Pointer) or not (inner := addressed(operand)):
         return None
-    variable = cx.symbols.get(text(bare(field(operand, "argument"))))
+    variable = cx.symbols.get(text(bare(inner)))
     if not isinstance(variable, Value) or variable.element or not isinstance(variable.type, Scalar):
         return None
     return bit_cast(variable, target.element) if variable.type.size == target.element.size else None

@@ -1,43 +1,34 @@
-"""Variables, constants, arrays, enumerations and type aliases, in a function or in the file's scope."""
+"""Variables and constants, in a function or in the file's scope."""
 
-from collections import deque
 from dataclasses import replace
-from math import prod
 
 from tree_sitter import Node
 
 from syclspec.migrate import memory, threads
+from syclspec.migrate.arrays import declare_array
 from syclspec.migrate.c_types import (
     ANY_GROUP,
     AUTO,
     DIM3,
-    INT,
     SCRATCH,
-    UINT,
     Array,
     Group,
     Pointer,
     Scalar,
     Type,
-    promoted,
 )
 from syclspec.migrate.context import Context, Shared
 from syclspec.migrate.conversions import assigned, settled
-from syclspec.migrate.declarators import Declared, declared, described, specified, type_named
+from syclspec.migrate.declarators import Declared, declared
+from syclspec.migrate.named_types import base_type
 from syclspec.migrate.syntax import Refusal, field, keywords, quoted, text, unsupported
-from syclspec.migrate.values import Value, call, constant, integer, strong
+from syclspec.migrate.values import Value, constant, integer, strong
 
 
 def declaration(cx: Context, node: Node) -> None:
-    base = _base_type(cx, node)
+    base = base_type(cx, node)
     for declarator in node.children_by_field_name("declarator"):
         variable(cx, node, declared(cx, base, declarator), declarator)
-
-
-def _base_type(cx: Context, node: Node) -> Type:
-    specifier = field(node, "type")
-    is_definition = specifier.type == "enum_specifier" and specifier.child_by_field_name("body")
-    return enumeration(cx, specifier) if is_definition else specified(cx, node)
 
 
 def variable(cx: Context, node: Node, it: Declared, declarator: Node) -> None:
@@ -50,7 +41,7 @@ def variable(cx: Context, node: Node, it: Declared, declarator: Node) -> None:
     elif it.initializer is None and (not cx.in_function or "extern" in words):
         raise unsupported(node, "a constant that the host or another file fills", "pass a pointer to the kernel")
     elif isinstance(it.type, Array) and not it.is_reference:
-        _array(cx, it, it.type, declarator)
+        declare_array(cx, it, it.type, declarator)
     elif not cx.in_function:
         _global_constant(cx, it, it.initializer or node)
     elif (copied := threads.copied(cx, it.initializer)) and it.type in (AUTO, DIM3):
@@ -166,102 +157,6 @@ def _shared(cx: Context, it: Declared, is_extern: bool, node: Node) -> None:
         cx.symbols[it.name] = memory.shared_variable(python, it.type)
         cx.known_to_all.add(python)
         cx.own_shared_bytes += it.type.size
-
-
-def _array(cx: Context, it: Declared, array: Array, node: Node) -> None:
-    array = replace(array, home="private" if cx.in_function else "table")
-    if it.initializer is None:
-        if array.size == 0:
-            raise Refusal(node, f"the array `{it.name}` has no size")
-        code = memory.private_memory(array)
-    elif it.initializer.type != "initializer_list":
-        raise unsupported(it.initializer, "initializing an array without braces")
-    else:
-        with cx.aside() as effects:
-            values = _braced(cx, array.element, array.shape, it.initializer)
-        if effects:
-            raise unsupported(it.initializer, "changing a variable within an array's initializer")
-        if array.shape[0] == 0:
-            array = replace(array, shape=(len(values) // prod(array.shape[1:]), *array.shape[1:]), spelled=())
-        if not values:
-            raise Refusal(node, f"the array `{it.name}` has no size")
-        if not cx.in_function:
-            code = call("c_table", array.element.numpy, _nested(values, array.shape))
-        elif all(each.code in ("0", "0.0", "False") for each in values):
-            code = call("np.zeros", memory.shape_of(array), array.element.numpy)
-        else:
-            code = call("np.array", _nested(values, array.shape), array.element.numpy)
-    cx.emit(f"{(python := cx.new_name(it.name, array))} = {code}")
-    cx.symbols[it.name] = Value(python, array)
-
-
-def _braced(cx: Context, scalar: Scalar, shape: tuple[int, ...], braces: Node) -> list[Value]:
-    items = deque(braces.named_children)
-    values = _taken(cx, scalar, shape, items)
-    if items:
-        raise Refusal(items[0], "there are more initializers than elements")
-    return values
-
-
-def _taken(cx: Context, scalar: Scalar, shape: tuple[int, ...], items: deque[Node]) -> list[Value]:
-    """The elements in order. Inner braces may be left out, and what is missing is zero."""
-    values: list[Value] = []
-    count = prod(shape)
-    while items and (count == 0 or len(values) < count):
-        if not shape[1:]:
-            values.append(assigned(cx.value(item := items.popleft()), scalar, item))
-        elif items[0].type == "initializer_list":
-            values += _braced(cx, scalar, shape[1:], items.popleft())
-        else:
-            values += _taken(cx, scalar, shape[1:], items)
-    return values + [constant(0, scalar)] * (count - len(values))
-
-
-def _nested(values: list[Value], shape: tuple[int, ...]) -> str:
-    step = prod(shape[1:])
-    rows = (
-        _nested(values[at : at + step], shape[1:]) if shape[1:] else values[at].code
-        for at in range(0, len(values), step)
-    )
-    return f"[{', '.join(rows)}]"
-
-
-def enumeration(cx: Context, node: Node) -> Type:
-    name, base = node.child_by_field_name("name"), node.child_by_field_name("base")
-    stored = (type_named(cx, base) if base else None) or INT
-    if not isinstance(stored, Scalar):
-        raise unsupported(node)
-    is_scoped, number = bool(keywords(node) & {"class", "struct"}), -1
-    members: dict[str, Value] = {}
-    cx.symbols = cx.symbols.new_child()
-    for enumerator in field(node, "body").named_children:
-        given, member = enumerator.child_by_field_name("value"), text(field(enumerator, "name"))
-        number = cx.constant(given) if given else number + 1
-        scalar = promoted(stored) if base or INT.holds((number, number)) else UINT
-        if not scalar.holds((number, number)):
-            raise unsupported(enumerator, "an enumerator that does not fit its type")
-        python = cx.new_name(f"{text(name)}_{member}" if is_scoped and name else member)
-        spelled = constant(number, scalar)
-        cx.emit_for_all(f"{python} = {spelled.code}")
-        value = Value(python, scalar, weak=spelled.weak, number=number)
-        cx.symbols[member] = members[member] = value
-    cx.symbols = cx.symbols.parents
-    cx.symbols.update({} if is_scoped else members)
-    if name:
-        cx.symbols.update({f"{text(name)}::{member}": value for member, value in members.items()})
-        cx.symbols[text(name)] = stored
-    return stored
-
-
-def typedef(cx: Context, node: Node) -> None:
-    base = _base_type(cx, node)
-    for declarator in node.children_by_field_name("declarator"):
-        it = declared(cx, base, declarator)
-        cx.symbols[it.name] = it.type
-
-
-def alias(cx: Context, node: Node) -> None:
-    cx.symbols[text(field(node, "name"))] = described(cx, field(node, "type"))
 
 
 def static_assertion(cx: Context, node: Node) -> None:

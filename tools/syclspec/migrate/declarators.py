@@ -17,7 +17,7 @@ from syclspec.migrate.c_types import (
     integer_named,
 )
 from syclspec.migrate.context import Context
-from syclspec.migrate.syntax import Refusal, field, quoted, split_name, text, unsupported
+from syclspec.migrate.syntax import Refusal, field, quoted, split_name, text, unsupported, unusable
 
 _NAMES = ("identifier", "type_identifier", "primitive_type")
 MOST_ELEMENTS = 1 << 20
@@ -40,7 +40,7 @@ def type_named(cx: Context, node: Node) -> Type | None:
         name = " ".join(word for word in name.split() if word not in ("const", "volatile"))
     symbol = cx.symbols.get(name)
     if isinstance(symbol, Refusal):
-        raise Refusal(node, f"`{name}` cannot be used: at line {symbol.line}, {symbol}")
+        raise unusable(node, name, symbol)
     if symbol is not None:
         return symbol if isinstance(symbol, Type) else None
     if name == "thread_block_tile" and arguments:

@@ -10,7 +10,7 @@ from syclspec.migrate.casts import dereferenced, explicit_cast, punned
 from syclspec.migrate.context import Context, Expression, Shared
 from syclspec.migrate.conversions import assigned, condition, settled
 from syclspec.migrate.declarators import described, type_named
-from syclspec.migrate.syntax import Refusal, bare, field, quoted, split_name, text, unsupported
+from syclspec.migrate.syntax import Refusal, bare, field, quoted, split_name, text, unsupported, unusable
 from syclspec.migrate.values import Binding, Value, constant, integer
 
 _LOGICAL = ("&&", "||")
@@ -26,7 +26,7 @@ def _name(cx: Context, node: Node) -> Value:
         cx.loads += symbol.element is not None
         return symbol
     if isinstance(symbol, Refusal):
-        raise Refusal(node, f"`{name}` cannot be used: at line {symbol.line}, {symbol}")
+        raise unusable(node, name, symbol)
     if symbol is not None or name in threads.INDEX_VARIABLES:
         raise unsupported(node, f"using {quoted(node)} as a value")
     if name not in literals.STANDARD:

@@ -8,7 +8,7 @@ from syclspec.migrate import arithmetic
 from syclspec.migrate.c_types import ANY_GROUP, BLOCK, BOOL, INT, SCRATCH, UINT, WARP_SIZE, Group, Scalar, promoted
 from syclspec.migrate.context import Meeting
 from syclspec.migrate.declarators import described, tile_type
-from syclspec.migrate.library import Call, Translator, if_active
+from syclspec.migrate.library import OPERATIONS, Call, Translator, if_active
 from syclspec.migrate.syntax import Refusal, bare, quoted, split_name, unsupported
 from syclspec.migrate.threads import MOST_IN_BLOCK
 from syclspec.migrate.values import Value, call, cast, constant, converted, strong
@@ -16,16 +16,8 @@ from syclspec.migrate.values import Value, call, cast, constant, converted, stro
 _UNKNOWN_PARENT = -1
 _SHUFFLES = ("shfl", "shfl_up", "shfl_down", "shfl_xor")
 _WITHOUT_MASK = {f"__{name}" for name in (*_SHUFFLES, "any", "all", "ballot")}  # From before CUDA 9.
-_OPERATIONS = {"plus": "plus", "less": "minimum", "greater": "maximum"} | {
+_FUNCTION_OBJECTS = {"plus": "plus", "less": "minimum", "greater": "maximum"} | {
     name: name for name in ("bit_and", "bit_or", "bit_xor")
-}
-_WARP_OPERATIONS = {
-    "add": "plus",
-    "min": "minimum",
-    "max": "maximum",
-    "and": "bit_and",
-    "or": "bit_or",
-    "xor": "bit_xor",
 }
 
 
@@ -169,9 +161,13 @@ def _reduce(use: Call) -> Value:
     node = bare(use.arguments[2])
     maker = node.child_by_field_name("function") or node.child_by_field_name("type") or node
     _, name, templates = split_name(maker)
-    if name not in _OPERATIONS or not templates or not isinstance(scalar := described(use.cx, templates[0]), Scalar):
-        raise unsupported(node, f"the operation {quoted(node)}", f"use one of {', '.join(_OPERATIONS)}")
-    value, operation = cast(use.number(1), scalar), _OPERATIONS[name]
+    if (
+        name not in _FUNCTION_OBJECTS
+        or not templates
+        or not isinstance(scalar := described(use.cx, templates[0]), Scalar)
+    ):
+        raise unsupported(node, f"the operation {quoted(node)}", f"use one of {', '.join(_FUNCTION_OBJECTS)}")
+    value, operation = cast(use.number(1), scalar), _FUNCTION_OBJECTS[name]
     if kind.width and (kind.width < WARP_SIZE or scalar.is_float):
         code = call("cuda_reduce", _term(use, value, operation), f"sycl.{operation}()", *_width(kind.width))
         return use.meeting(_of_group(kind), code, scalar)
@@ -234,7 +230,7 @@ FUNCTIONS: dict[str, Translator] = {
     "__activemask": _activemask,
     **{f"__{name}_sync": partial(_warp_vote, name) for name in ("any", "all", "ballot")},
     **{f"__{name}_sync": partial(_warp_shuffle, name) for name in _SHUFFLES},
-    **{f"__reduce_{name}_sync": partial(_warp_reduce, operation) for name, operation in _WARP_OPERATIONS.items()},
+    **{f"__reduce_{name}_sync": partial(_warp_reduce, operation) for name, operation in OPERATIONS.items()},
     "this_thread_block": _this_thread_block,
     "tiled_partition": _tiled_partition,
     "reduce": _reduce,

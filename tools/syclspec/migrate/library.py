@@ -12,6 +12,9 @@ from syclspec.migrate.conversions import condition
 from syclspec.migrate.syntax import Refusal
 from syclspec.migrate.values import Binding, Value, constant, converted, strong
 
+# The SYCL function object for each operation that the name of an atomic or of a warp's reduction may hold.
+OPERATIONS = {"add": "plus", "min": "minimum", "max": "maximum", "and": "bit_and", "or": "bit_or", "xor": "bit_xor"}
+
 
 @dataclass(frozen=True, slots=True)
 class Call:

@@ -12,7 +12,7 @@ from syclspec.migrate.context import Context
 from syclspec.migrate.conversions import assigned
 from syclspec.migrate.declarators import described
 from syclspec.migrate.library import Call, Translator
-from syclspec.migrate.syntax import bare, descendants, field, split_name, unsupported
+from syclspec.migrate.syntax import addressed, bare, descendants, split_name, unsupported
 from syclspec.migrate.values import Value, bit_cast, call, cast, constant, converted, integer, strong
 
 _REAL = {
@@ -135,8 +135,8 @@ def _sincos(scalar: Scalar | None, use: Call) -> Value:
 def _load(use: Call) -> Value:
     use.expect(1)
     node = bare(use.arguments[0])
-    if node.type == "pointer_expression" and node.children[0].type == "&":
-        return use.cx.value(field(node, "argument"))
+    if operand := addressed(node):
+        return use.cx.value(operand)
     return dereferenced(use.cx, use.cx.value(node), node)
 
 

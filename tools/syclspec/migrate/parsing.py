@@ -6,12 +6,11 @@ import tree_sitter_cuda
 from tree_sitter import Language, Node, Parser
 
 from syclspec.migrate.c_types import NAMED, TYPE_WORDS
-from syclspec.migrate.syntax import NO_TYPE
+from syclspec.migrate.syntax import NAMED_CASTS, NO_TYPE
 from syclspec.migrate.tokens import Token
 
 _TEMPLATES = {"tiled_partition", "thread_block_tile", "block_tile_memory"}
 _PREFIXES = {"!", "~", "-", "+"}
-_CASTS = {"static_cast", "const_cast", "reinterpret_cast"}
 _ON_DEVICE = {"__global__", "__device__", "constexpr"}
 
 
@@ -88,7 +87,7 @@ def _holds_a_value(words: list[str], index: int) -> bool:
     before = words[index - 1]
     if before.endswith('"') or (before.isidentifier() and before not in ("return", "case", "else", "do")):
         return False
-    if before == ">>>" or (before == ">" and (_CASTS | _TEMPLATES) & {*words[max(index - 8, 0) : index]}):
+    if before == ">>>" or (before == ">" and (NAMED_CASTS | _TEMPLATES) & {*words[max(index - 8, 0) : index]}):
         return False
     second, third = [*words[index + 2 : index + 4], "", ""][:2]
     is_cast = (second, third) == ("*", ")") or (second == ")" and third[:1].isalnum())
@@ -122,7 +121,7 @@ def _operand_start(words: list[str], index: int, openers: dict[int, int]) -> int
 
 
 def _is_comparison(name: str, following: list[str], types: set[str]) -> bool:
-    if name in _TEMPLATES or name in _CASTS or name in ("template", "operator") or len(following) < 2:
+    if name in _TEMPLATES or name in NAMED_CASTS or name in ("template", "operator") or len(following) < 2:
         return False
     return following[1] not in (">", ",") and (following[1] == "(" or following[0] not in types)
 

@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from syclspec.migrate import declarations, loops
+from syclspec.migrate import declarations, loops, named_types
 from syclspec.migrate.assignments import discard
 from syclspec.migrate.blocks import block, body, test
 from syclspec.migrate.c_types import VOID
@@ -75,7 +75,7 @@ def _continue(cx: Context, node: Node) -> None:
 
 
 def _enumeration(cx: Context, node: Node) -> None:
-    declarations.enumeration(cx, node)
+    named_types.enumeration(cx, node)
 
 
 def _nothing(cx: Context, node: Node) -> None:
@@ -83,8 +83,8 @@ def _nothing(cx: Context, node: Node) -> None:
 
 
 DECLARATIONS: dict[str, Statement] = {
-    "type_definition": declarations.typedef,
-    "alias_declaration": declarations.alias,
+    "type_definition": named_types.typedef,
+    "alias_declaration": named_types.alias,
     "enum_specifier": _enumeration,
     "static_assert_declaration": declarations.static_assertion,
     "using_declaration": _nothing,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 NO_TYPE = "__value__"  # `(__value__, a)` stands for `(a)`, which the parser might take for a cast.
+NAMED_CASTS = frozenset({"static_cast", "const_cast", "reinterpret_cast"})
 _CONSTRUCTS = {
     "class_specifier": "a class",
     "compound_literal_expression": "a compound literal",
@@ -32,6 +33,11 @@ class Refusal(Exception):
 def unsupported(node: Node, what: str = "", advice: str = "") -> Refusal:
     what = what or _CONSTRUCTS.get(node.type) or quoted(node)
     return Refusal(node, f"{what} is not supported" + (f": {advice}" if advice else ""))
+
+
+def unusable(node: Node, name: str, cause: Refusal) -> Refusal:
+    """For the use of a name whose declaration was refused."""
+    return Refusal(node, f"`{name}` cannot be used: at line {cause.line}, {cause}")
 
 
 def first_line(node: Node) -> int:
@@ -72,6 +78,11 @@ def bare(node: Node) -> Node:
         if node.type == "comma_expression" and text(node.children[0]) == NO_TYPE:
             node = field(node, "right")
     return node
+
+
+def addressed(node: Node) -> Node | None:
+    """The `x` of `&x`."""
+    return field(node, "argument") if node.type == "pointer_expression" and node.children[0].type == "&" else None
 
 
 def keywords(node: Node) -> set[str]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Container
 
 from tree_sitter import Node
 
-from syclspec.migrate.syntax import bare, descendants, field, keywords, split_name, text
+from syclspec.migrate.syntax import addressed, bare, descendants, field, keywords, split_name, text
 
 _WRITING = {"assignment_expression", "update_expression"}
 _TESTING = {"condition_clause", "conditional_expression", "unary_expression", "==", "!=", "&&", "||"}
@@ -46,9 +46,9 @@ class Usage:
                 self.volatiles |= {_declared_name(each) for each in node.children_by_field_name("declarator")}
             elif kind in _WRITING:
                 self.writes.add(node.named_children[0], offset)
-            elif kind == "pointer_expression" and node.children[0].type == "&":
+            elif target := addressed(node):
                 if not _is_cast(node):
-                    self.addresses.add(field(node, "argument"), offset)
+                    self.addresses.add(target, offset)
             elif kind in _TESTING or (kind == "binary_expression" and node.children[1].type in _TESTING):
                 for operand in node.named_children:
                     self.tests.add(operand, offset)
