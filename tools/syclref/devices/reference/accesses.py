@@ -5,34 +5,25 @@ from __future__ import annotations
 from math import prod
 
 from syclref.codegen.scalars import bitcast, convert
-from syclref.codegen.text import TYPES, suffix
+from syclref.codegen.text import TYPES
 from syclref.devices.pages import READABLE_MARGIN
 from syclref.devices.reference import context
+from syclref.devices.reference.atomics import AtomicEmitter
 from syclref.devices.reference.copies import Copying
 from syclref.devices.reference.plan import GLOBAL, LOCAL, PLAIN_WRITE, PRIVATE, SHADOWS_FROM, Kind, Plan
-from syclref.devices.reference.steps import StepEmitter
 from syclref.devices.reference.updates import overwritten_loads
 from syclref.devices.reference.variant import Variant
 from syclref.ir.nodes import ACCESSES, Memory, Op, Opcode
-from syclref.ir.types import I64, AtomicOperation, DType, cells_of, memory_scope
+from syclref.ir.types import I64, AtomicOperation, cells_of, memory_scope
 
 _LARGEST_ON_STACK = 1024
-_UPDATES = {  # for signed, unsigned and float
-    AtomicOperation.add: ("add", "add", "fadd"),
-    AtomicOperation.sub: ("sub", "sub", "fsub"),
-    AtomicOperation.bit_and: ("and", "and"),
-    AtomicOperation.bit_or: ("or", "or"),
-    AtomicOperation.bit_xor: ("xor", "xor"),
-    AtomicOperation.min: ("llvm.smin", "llvm.umin", "llvm.minimumnum"),
-    AtomicOperation.max: ("llvm.smax", "llvm.umax", "llvm.maximumnum"),
-}
 
 
 def cell_count(memory: Memory) -> int:
     return prod(memory.shape) * len(cells_of(memory.dtype))
 
 
-class CheckingEmitter(StepEmitter):
+class CheckingEmitter(AtomicEmitter):
     def __init__(self, plan: Plan, variant: Variant) -> None:
         super().__init__(plan, variant)
         self.accesses = [op for op in self.operations if op.opcode in ACCESSES]
@@ -110,41 +101,6 @@ class CheckingEmitter(StepEmitter):
             self.check(op, kind)
             self.do(f"store {self.typed(op.args[2])}, {pointer}, align {alignment}")
         return old
-
-    def update(self, op: Op, pointer: str, alignment: int, operands: list[str]) -> str:
-        """Any atomic but a compare-and-exchange. Gives the old value. Only a contended one needs the CPU's help."""
-        operation, dtype = op.detail.operation, cells_of(op.detail.memory.dtype)[op.detail.cell].dtype
-        llvm_type = TYPES[dtype]
-
-        def plainly() -> str:
-            old = self.let(f"load {llvm_type}, {pointer}, align {alignment}")
-            if operands:
-                self.do(
-                    f"store {llvm_type} {self._updated(operation, dtype, old, *operands)}, {pointer}, align {alignment}"
-                )
-            return old
-
-        if op not in self.variant.proof.contended:
-            return plainly()
-        threads = self.word(context.offset_of("threads"))
-        with self.when(self.once(f"icmp eq i64 {threads}, 1"), rare=False):
-            count = self.place(context.offset_of("contended"))
-            before = self.let(f"load i64, ptr {count}")
-            self.do(f"store i64 {self.let(f'add i64 {before}, 1')}, ptr {count}")
-            plainly()
-        with self.when(self.once(f"icmp ne i64 {threads}, 1")):
-            name = _UPDATES[operation]["iu".index(dtype.kind)].removeprefix("llvm.s").removeprefix("llvm.")
-            self.let(f"atomicrmw {name} {pointer}, {llvm_type} {operands[0]} monotonic")
-        return "poison"  # Nothing uses it.
-
-    def _updated(self, operation: AtomicOperation, dtype: DType, old: str, operand: str) -> str:
-        if operation not in _UPDATES:
-            return operand
-        instruction, llvm_type = _UPDATES[operation]["iuf".index(dtype.kind)], TYPES[dtype]
-        if instruction.startswith("llvm."):
-            operands = [f"{llvm_type} {old}", f"{llvm_type} {operand}"]
-            return self.call(llvm_type, f"{instruction}.{suffix(dtype)}", operands)
-        return self.let(f"{instruction} {llvm_type} {old}, {operand}")
 
     def cell(self, op: Op) -> str:
         index, width = self.value(op.args[0]), len(cells_of(op.detail.memory.dtype))

@@ -22,6 +22,7 @@ from syclref.sites import Site
 LOCAL = address_space.local_space
 GLOBAL = address_space.global_space
 PRIVATE = address_space.private_space
+DIVISIONS = (Opcode.DIV, Opcode.REM, Opcode.FLOOR_DIV, Opcode.FLOOR_MOD)
 SHADOWS_FROM = 3  # A memory is passed as the addresses of its data, its states, its blocks' flags and its shadows.
 _MOST_SHADOWS = 2  # With a third, a cell's shadows and state would take more than 24 bytes.
 

@@ -12,7 +12,7 @@ from syclref.devices.base import AllocationKind, Invocation
 from syclref.devices.ordering import Culprit, Touch
 from syclref.devices.reference.allocation import CheckedAllocation
 from syclref.devices.reference.launch import run_launch
-from syclref.devices.reference.plan import LOCAL, Plan
+from syclref.devices.reference.plan import DIVISIONS, LOCAL, Plan
 from syclref.devices.reference.program import Program
 from syclref.devices.reference.recordings import Recording
 from syclref.devices.reference.traps import expand, number, trap
@@ -24,8 +24,6 @@ from syclref.ir.types import BOOL, Storage, cells_of
 
 if TYPE_CHECKING:
     from syclref.devices.reference.reports import Report
-
-_DIVISIONS = (Opcode.DIV, Opcode.REM, Opcode.FLOOR_DIV, Opcode.FLOOR_MOD)
 
 
 class _Found(Exception):
@@ -119,7 +117,7 @@ def _guarded(op: Op, captured: Any) -> Iterator[Op]:
         memory = op.detail.memory
         storage = memory if memory.slot is None else memory.value(captured)
         is_safe = Op(Opcode.IN_RANGE, (op.args[0], number(storage.nbytes // memory.dtype.itemsize)), BOOL)
-    elif op.opcode in _DIVISIONS and op.type.kind != "f":
+    elif op.opcode in DIVISIONS and op.type.kind != "f":
         is_safe = Op(Opcode.NE, (op.args[1], constant(op.type.type(0))), BOOL)
     if is_safe is not None:
         yield from (is_safe, trap(op, is_safe, Fault.precondition, _gone_astray))

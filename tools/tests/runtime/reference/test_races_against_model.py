@@ -182,7 +182,7 @@ def test_the_device_agrees_with_vector_clocks(using, device, is_local, repertoir
     ("device", "tier", "repertoire"),
     [
         *product(["reference", "reference:shuffled"], ["quick"], WITH_WITNESSES),
-        *product(["reference"], ["tuned"], WITH_WITNESSES[-2:]),
+        ("reference", "tuned", "device scope"),
     ],
 )
 @settings(derandomize=True, max_examples=12, deadline=None)

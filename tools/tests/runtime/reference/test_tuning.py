@@ -10,7 +10,7 @@ import pytest
 import syclref as sycl
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from syclref import harness
+from syclref import harness, intrinsics
 from syclref.devices.reference.tuning import tuner
 
 local_array = sycl.ext.oneapi.group_local_memory
@@ -302,3 +302,25 @@ def test_looking_ahead_through_an_array_of_indices_changes_nothing(using, waits,
 
     assert_tiers_agree(using, make, sycl.nd_range(SIZE, 32))
     assert ("data_race" in outcome(make, sycl.nd_range(SIZE, 32))) == (targets < SIZE)
+
+
+@pytest.mark.parametrize("native", [8, 16])
+def test_a_loop_of_floats_runs_on_two_vectors_at_once(using, monkeypatch, native):
+    widths, compile_variant = [], tuner.compile_variant
+    monkeypatch.setattr(tuner, "_native_lanes", lambda: native)
+    monkeypatch.setattr(
+        tuner, "compile_variant", lambda plan, variant: widths.append(variant.lanes) or compile_variant(plan, variant)
+    )
+
+    def make(source, out):
+        def kernel(i):
+            x = np.float32(1)
+            for _ in range(source[i] % intrinsics.constant(native)):
+                x = x * 1.5 + 1
+            out[i] = x
+
+        return kernel
+
+    for unwritten in (), (150, 157):
+        assert_tiers_agree(using, make, 203, unwritten)
+    assert widths == [2 * native]

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
-from syclref.devices.reference.plan import PRIVATE
+from syclref.codegen.emitter import EXACT_MATH
+from syclref.devices.reference.plan import DIVISIONS, PRIVATE
 from syclref.ir.nodes import ACCESSES, COLLECTIVES, Block, Body, If, Jump, Kernel, Loop, Memory, Op, Opcode, walk
 from syclref.ir.types import I64, AtomicOperation, Query, cells_of
 
 Target = Block | Loop
 
-ITEM_QUERIES = frozenset(
-    {Query.global_id, Query.local_id, Query.sub_group_id, Query.sub_group_local_id, Query.sub_group_local_range}
-)
+_SUB_GROUP_QUERIES = frozenset({Query.sub_group_id, Query.sub_group_local_id, Query.sub_group_local_range})
+ITEM_QUERIES = _SUB_GROUP_QUERIES | {Query.global_id, Query.local_id}
 _MOST_PRIVATE_BYTES = 4096
 
 
@@ -140,3 +140,25 @@ def can_run_in_lockstep(kernel: Kernel) -> bool:
         ):
             return False
     return Lanes(kernel, lambda query, _: query in ITEM_QUERIES).is_feasible
+
+
+def waits_on_arithmetic(kernel: Kernel) -> bool:
+    """Whether its time goes on loops in which each float waits for the last, so that a second vector costs little."""
+    loops = [node for node in walk(kernel.body) if isinstance(node, Loop)]
+    if not any(phi.type.kind == "f" for loop in loops for phi in loop.phis):
+        return False
+
+    def step(query: Query, dimension: int) -> int:
+        return int(query in (Query.global_id, Query.local_id) and dimension == kernel.launch.dimensions - 1)
+
+    lanes = Lanes(kernel, lambda query, dimension: bool(step(query, dimension)) or query in _SUB_GROUP_QUERIES)
+
+    def goes_lane_by_lane(op: Op) -> bool:
+        if op.opcode in (Opcode.LOAD, Opcode.STORE):
+            return len(cells_of(op.detail.memory.dtype)) > 1 or lanes.stride(op.args[0], step) not in (0, 1)
+        if op.opcode is Opcode.MATH:
+            return op.detail not in EXACT_MATH
+        return op.opcode in (Opcode.ATOMIC, Opcode.SHUFFLE) or (op.opcode in DIVISIONS and op.type.kind != "f")
+
+    varying = [op for loop in loops for op in walk(loop.body) if isinstance(op, Op) and lanes.varying & {op, *op.args}]
+    return not any(map(goes_lane_by_lane, varying))

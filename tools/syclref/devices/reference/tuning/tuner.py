@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from functools import cached_property
 from math import prod
 from typing import Any
 
@@ -12,7 +13,7 @@ from syclref.devices.reference import jit
 from syclref.devices.reference.code import Code, compile_variant
 from syclref.devices.reference.plan import Plan
 from syclref.devices.reference.tuning.indices import Basis, Indices
-from syclref.devices.reference.tuning.lanes import can_run_in_lockstep
+from syclref.devices.reference.tuning.lanes import can_run_in_lockstep, waits_on_arithmetic
 from syclref.devices.reference.tuning.latches import copy_values_leaving_loops
 from syclref.devices.reference.tuning.proofs import Prover
 from syclref.devices.reference.variant import Proof, Variant
@@ -26,6 +27,7 @@ from syclref.ir.types import I64, Query
 
 _MODEST = 2**31 - 1  # Products and sums of a few such numbers cannot overflow, so they need no checks.
 _FEWEST_LANES = 4
+_LONG_ROW = 128  # A wider vector leaves few lanes idle at its end.
 _MOST_PROOFS = 256
 _COUNTED_BY = {
     Query.local_id: Query.local_range,
@@ -89,6 +91,10 @@ class _Specialisation:
         self._variants[self._key(geometry, scalars)] = variant
         return variant
 
+    @cached_property
+    def _waits_on_arithmetic(self) -> bool:
+        return waits_on_arithmetic(self.kernel)
+
     def _key(self, geometry: Geometry, scalars: tuple[Any, ...]) -> Hashable:
         return geometry.global_range, *[scalars[position] for position in self._consulted]
 
@@ -110,6 +116,8 @@ class _Specialisation:
         plan, lanes = self.plan, _native_lanes()
         if plan.profile.seed is not None or (plan.in_groups and not self.local_range):
             return 1
+        if geometry.global_range[-1] >= _LONG_ROW and self._waits_on_arithmetic:
+            lanes *= 2
         if self.local_range:
             lanes = min(lanes, self.local_range[-1] & -self.local_range[-1])
             lanes = min(lanes, plan.sub_group_size) if plan.sub_groups_meet else lanes

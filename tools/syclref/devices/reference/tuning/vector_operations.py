@@ -8,11 +8,10 @@ from contextlib import contextmanager
 from syclref.codegen.scalars import RULES, bitcast
 from syclref.codegen.text import STORED_TYPES, TYPES
 from syclref.devices.reference import context
+from syclref.devices.reference.plan import DIVISIONS
 from syclref.devices.reference.tuning.masks import MaskingEmitter
 from syclref.ir.nodes import Op, Opcode
 from syclref.ir.types import I64, DType, Query
-
-_DIVISIONS = (Opcode.DIV, Opcode.REM, Opcode.FLOOR_DIV, Opcode.FLOOR_MOD)
 
 
 class OperatingEmitter(MaskingEmitter):
@@ -27,7 +26,7 @@ class OperatingEmitter(MaskingEmitter):
         if op not in self.analysis.varying or not (op.opcode in RULES or op.opcode is Opcode.MATH):
             return super().operation(op)
         operands = [self.vector(arg) for arg in op.args]
-        if op.opcode in _DIVISIONS and op.type.kind != "f" and not _is_safe_divisor(op.args[1]):
+        if op.opcode in DIVISIONS and op.type.kind != "f" and not _is_safe_divisor(op.args[1]):
             vector, one = self.vector_type(op.type), f"splat ({TYPES[op.type]} 1)"
             operands[1] = self.let(f"select {self.mask_type} {self.mask()}, {vector} {operands[1]}, {vector} {one}")
         with self._widened(self.width):
