@@ -50,6 +50,27 @@ _REWRITES = (
     ("using", r"\busing +[\w:]+(?:\(\))?(?:\.{3}|(?:, *[\w:]+)+);", ""),
     ("template ", r"\b(?:extern +)?template +(?=class|struct)", ""),
 )
+# Too rare to be worth looking for until a listing is about to be reported.
+_RARE_REWRITES = (
+    ("operator", r"(?<=\boperator) ?@=?(?= *\()", "_"),
+    # The macros and keywords of particular compilers, and CUDA's launch.
+    ("ESIMD_", r"\b(?:SYCL_)?ESIMD_(?:KERNEL|FUNCTION|INLINE|NOINLINE|PRIVATE)\b", ""),
+    ("__SYCL_", r"\b__SYCL_\w+\([^()]*\)(?= +\w)", ""),
+    ("__", r"\b__(?:regcall|(?:global|device|host|shared|constant|forceinline)__)(?=\s+\w)", ""),
+    ("<<<", r"<<<[^;<>]*>>>", ""),
+    ("PRI", r"\bPRI[diouxX](?:\d+|PTR|MAX)\b", '""'),
+    # More valid C++ that the grammar rejects.
+    ("delete(", r'(?<=delete)\("[^"\n]*"\)(?=;)', ""),
+    ("(this ", r"(?<=\()this(?= +\w)", ""),
+    ("...[", r"(?<=\w)\.{3}\[\w+\]", ""),
+    (".", r"\.(?:(?<=[{,]\.)|(?<=[{,] \.))(?=\w+\{)", ""),
+    ("(", r"\b(?:(?:typeid|va_arg)\([^()]*\)|decltype\([^()]*\)(?=\{))", "_"),
+    ("operator", r"(?<=[.>])operator *(?:\(\)|\[\])(?=\()", "_"),
+    ("->*", r"(?<=[\w)])(?<!operator)->\*", "."),
+    ("typename ", r"\btypename(?= +\w+(?:<[^<>;]*>)?::\w+[{(])", ""),
+    ("new ", r"(?<=\bnew )[\w:]+ *\*+(?=\[)", "_"),
+    ("] ", r"(?<=\] )(?:mutable\b|static(?= *\()|-> *[\w:]+(?= *\{))", ""),
+)
 
 
 class Source(NamedTuple):
@@ -65,7 +86,7 @@ class Source(NamedTuple):
         return max(0, min(bisect_right(self.line_ends, offset), len(self.line_ends) - 1))
 
 
-def translate(text: str) -> Source:
+def translate(text: str, thorough: bool = False) -> Source:
     if not text.isascii():  # So that tree-sitter's bytes are our characters.
         text = re.sub(r"[^\x00-\x7f]", "_", text.translate(_TYPOGRAPHY))
     has_trivia = "/" in text or '"' in text or "'" in text
@@ -76,7 +97,7 @@ def translate(text: str) -> Source:
     if unterminated:  # Makes room for the semicolons.
         text, words = text.replace("\n", " \n"), words.replace("\n", " \n")
     code = _replace(_COMMENT_OR_STRING, text, lambda match: _for_comment(match, words)) if has_trivia else text
-    for clue, pattern, filler in _REWRITES:
+    for clue, pattern, filler in (*_RARE_REWRITES, *_REWRITES) if thorough else _REWRITES:
         if clue in code:
             code = _replace(re.compile(pattern, re.MULTILINE), code, filler)
     code = _replace(_ELLIPSIS, code, _for_ellipsis) if "..." in code else code

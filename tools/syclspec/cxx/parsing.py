@@ -59,10 +59,10 @@ def _lazy_imports() -> Iterator[None]:
 
 
 @lru_cache(maxsize=4096)
-def parse(text: str) -> Parsed:
+def parse(text: str, thorough: bool = False) -> Parsed:
     if len(text) > MAX_LISTING:
         return Parsed(Source(text, "", ""), (), 0, Fault(0, f"it is longer than {MAX_LISTING:,} characters"))
-    whole = _parse_source(translate(text))
+    whole = _parse_source(translate(text, thorough))
     # Branches may be alternatives that cannot stand together, such as two heads of one class.
     each = [_parse_source(reading) for reading in readings(whole.source)] if whole.fault else []
     if not each:

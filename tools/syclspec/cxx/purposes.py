@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from syclspec.cxx.collector import Collector, Declaration, Kind, Namespace
 from syclspec.cxx.notation import Source
-from syclspec.cxx.parsing import Parsed, parse
+from syclspec.cxx.parsing import Fault, Parsed, parse
 from syclspec.model import Document, Listing, Position, Section
 
 _LANGUAGES = ("c++", "cpp", "cxx", "cc", "sycl")
@@ -49,6 +49,10 @@ class Code(NamedTuple):
     @property
     def source(self) -> Source:
         return self.parsed.source
+
+    @property
+    def fault(self) -> Fault | None:
+        return self.parsed.fault and parse(self.listing.text, thorough=True).fault
 
     def own_names(self) -> set[str]:
         """The names that follow a type, as they do where a snippet declares them."""

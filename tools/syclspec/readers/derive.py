@@ -45,16 +45,18 @@ def label_of(paragraph: Paragraph) -> str | None:
     return match[1] if match else None
 
 
+def is_python(listing: Listing) -> bool:
+    return (listing.language or "").lower() in ("python", "py", "python3")
+
+
 def _is_own(document: Document, position: Position) -> bool:
     """What a book includes from another document is that document's. An extension owns all that it includes."""
     return bool(document.extension) or position.path == document.path or position.path.suffix not in FORMATS
 
 
 def _with_usual_language(listing: Listing) -> Listing:
-    language = (listing.language or "python").lower()
-    return listing._replace(
-        language="cpp" if cxx.is_cpp(listing) else "python" if language in ("py", "python3") else language
-    )
+    language = "cpp" if cxx.is_cpp(listing) else "python" if is_python(listing) else listing.language or "python"
+    return listing._replace(language=language.lower())
 
 
 def _labelled_paragraphs(document: Document, ids: _Ids) -> Iterator[Requirement]:

@@ -18,6 +18,13 @@ def test_a_python_example_that_does_not_parse(project):
     assert project.lint() == [("print(sycl.ext.acme.group_swap(1, 2)", "python-syntax", message)]
 
 
+@pytest.mark.parametrize(("first", "is_example"), [("import syclref", True), (">>> import syclref", False)])
+def test_an_unmarked_python_listing_is_an_example_if_it_begins_with_an_import(project, first, is_example):
+    project.spec(more=project.cpp(f"# A comment\n{first}\ndef f(:").replace("c++", "python"))
+    finding = ("def f(:", "python-syntax", "this example does not parse: invalid syntax")
+    assert project.lint() == [finding] * is_example
+
+
 def test_an_example_with_an_unknown_mode(project):
     edit = (
         (":covers:", ":mode: compile\n   :covers:") if project.suffix == "rst" else ("covers=", "mode=compile,covers=")

@@ -25,6 +25,25 @@ def test_a_synopsis_that_does_not_parse(project, code, line, cause):
     assert project.lint() == [(line, "cxx-syntax", f"this synopsis does not parse: {cause}")]
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        'struct s { void f(this s& self); void g() = delete("why"); s operator@=(s); };',
+        "template <typename... Ts> using first = Ts...[0]; __regcall void f(); class __SYCL_TYPE(c) c {};",
+        "SYCL_EXTERNAL SYCL_ESIMD_FUNCTION int f();\nint main() { g([=]() SYCL_ESIMD_KERNEL {}); }",
+        "__global__ void k(int* a) {}\nint main() { k<<<1, 2>>>(0); }",
+        'int main() { s a{.x = 1, .y{2}}; printf("%" PRIu64, typeid(int).hash_code()); auto p = new T*[n]; }',
+        "int main() { (p->*m)(1); o.operator()(1); auto a = typename T::type{}, b = decltype(a){}; }",
+        "int main() { auto f = [&] mutable {}; auto g = [] -> int { return 1; }; auto h = [] static (int) {}; }",
+    ],
+)
+def test_rare_but_valid_code_parses_and_hides_no_fault(project, code):
+    project.spec(more=project.cpp(in_namespace(code)))
+    assert project.lint() == []
+    project.spec(more=project.cpp(in_namespace(f"{code}\nvoid f(int a int b);")))
+    assert [finding[:2] for finding in project.lint()] == [("void f(int a int b);", "cxx-syntax")]
+
+
 def test_a_program_that_does_not_parse(project):
     project.spec(more=project.cpp("int main() {\nint a = 1\nreturn a;\n}"))
     assert project.lint() == [("int a = 1", "cxx-syntax", "this program does not parse: `;` is missing")]
@@ -49,6 +68,7 @@ def test_a_snippet_need_not_be_whole(project, code):
     [
         ("template <typename Ts...> void f(Ts&&... ts);", "write `typename... Ts`, not `typename Ts...`"),
         ("template <typename... Ts> void f(Ts&& ts...);", "write `Ts&&... ts`, not `Ts&& ts...`"),
+        ("template <typename... Ts> void f(tuple<Ts> all);", "the pack `Ts` is used, but no `...` expands it"),
         ("void f(int a, ...Ts ts);", "write `Ts... ts`, not `...Ts ts`"),
         ("void f(Ts ts...); void g(int n...);", "write `Ts... ts`, not `Ts ts...`"),
         ("template <typename... Ts> void f(int a, Ts ts);", "write `Ts... ts`, not `Ts ts`"),
@@ -63,7 +83,9 @@ def test_a_misplaced_pack(project, code, message):
     assert project.lint() == [(code, "misplaced-pack", message)]
 
 
-@pytest.mark.parametrize("parameter", ["function<void(Ts t)>... each", "pair<Ts, Ts const>&... each"])
+@pytest.mark.parametrize(
+    "parameter", ["function<void(Ts t)>... each", "pair<Ts, Ts const>&... each", "all<(... && Ts::v)> a", "int Tsize"]
+)
 def test_a_pack_may_be_expanded_from_further_out(project, parameter):
     project.spec(more=project.cpp(in_namespace(f"template <typename... Ts> void f({parameter});")))
     assert project.lint() == []

@@ -10,14 +10,9 @@ from syclspec.model import Mode
 
 def check(subject: Subject) -> Iterator[Fault]:
     for code in subject.code:
-        fault = code.parsed.fault
-        if (
-            not fault
-            or code.purpose is Purpose.SNIPPET
-            or dict(code.listing.options).get("mode") == Mode.MUST_NOT_COMPILE
-        ):
+        if code.purpose is Purpose.SNIPPET or dict(code.listing.options).get("mode") == Mode.MUST_NOT_COMPILE:
             continue
-        if not _is_excerpt(code):
+        if (fault := code.fault) and not _is_excerpt(code):
             kind = "synopsis" if code.purpose is Purpose.SYNOPSIS else "program"
             yield Fault(code.position_at(fault.offset), f"this {kind} does not parse: {fault.message}")
 

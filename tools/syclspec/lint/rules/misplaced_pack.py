@@ -36,14 +36,27 @@ def _in_statement(code: Code, statement: re.Match[str]) -> Iterator[Fault]:
     for match in _DOTS_AFTER_NAME.finditer(text):
         yield misspelt(match, f"{match[1]}... {match[2]}")
     packs = {match[1] or match[2] for match in _PACK.finditer(text)}
+    is_misspelt = False
     for match in _PARAMETER.finditer(text):
         # `int count...` is C's variadic function. A capital marks a template parameter, which may be the class's.
         is_unexpanded = match["pack"] in packs and not _is_inside_expansion(text, match.end())
         if is_unexpanded or match["early"] or (match["late"] and match["pack"][0].isupper()):
+            is_misspelt = True
             yield misspelt(match, f"{match['type'].rstrip()}... {match['name']}")
+    if not is_misspelt and code.source.words.startswith(";", statement.end()) and (use := _never_expanded(text)):
+        position = code.position_at(statement.start() + use.start())
+        yield Fault(position, f"the pack `{use[0]}` is used, but no `...` expands it")
     if early := _NOT_LAST.search(text):
         position = code.position_at(statement.start() + early.start(1))
         yield Fault(position, f"the pack `{early[1]}` must be the last parameter of a class template")
+
+
+def _never_expanded(text: str) -> re.Match[str] | None:
+    """A use of a pack after the last dots of a declaration, where those dots declare the pack."""
+    last = _PACK.search(text, max(text.rfind("...") - len("typename "), 0))
+    if not last or not last[1] or last[1] not in text[last.end() :]:
+        return None
+    return re.compile(rf"(?<![\w:.]){last[1]}\b").search(text, last.end())
 
 
 def _is_inside_expansion(text: str, start: int) -> bool:
