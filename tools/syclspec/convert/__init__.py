@@ -34,7 +34,6 @@ def to_rst(source: Path, root: Path | None = None) -> Conversion:
     for problem in document.problems:
         if problem.rule == "limit-exceeded":
             raise UsageError(f"{problem.position}: {problem.message}")
-    page = path.relative_to(library.root, walk_up=True).with_suffix("").as_posix()
-    lines = BlockWriter(library.links(path), document, page).write()
+    lines = BlockWriter(library.links(path), document, library.root).write()
     # docutils also ends a line at characters that AsciiDoc takes for text, which would let code out of its block.
     return Conversion("".join(f"{' '.join(line.splitlines())}\n" for line in lines), document.problems)

@@ -24,11 +24,11 @@ _SEPARATOR = [".."]
 
 
 class BlockWriter:
-    def __init__(self, links: Links, document: Document, page: str) -> None:
+    def __init__(self, links: Links, document: Document, root: Path) -> None:
         self._links = links
         self._tree = links.tree
         self._extension = document.extension
-        self._inline = InlineWriter(links, Labels(links, document, page))
+        self._inline = InlineWriter(links, Labels(links, document, root))
         self._levels: list[int] = []
         self._comments: dict[Path, deque[tuple[int, Lines]]] = {}
         for comment in sorted((one for one in document.comments if one.lines), key=lambda one: one.lines[0].position):

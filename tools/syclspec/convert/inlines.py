@@ -122,7 +122,7 @@ class InlineWriter:
         if any(isinstance(child, Inline) and child.kind is Kind.IMAGE for child in element.children):
             yield from self._runs(element.children, None)
             return
-        label = _words(element.children) if element.children or to is None else links.label(to)
+        label = _words(element.children) if element.children or to is None else links.label(to, *element.details)
         words = label if isinstance(label, str) else _words(label.elements)
         if not words.strip() or runs_script(element.target) or (to and to.file is None and to.target is None):
             yield None, words

@@ -5,10 +5,10 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from docutils.utils.math.latex2mathml import tex2mathml
 from outline import read_site
 from syclspec.readers.asciidoc import asciimath
 from syclspec.readers.asciidoc.asciimath import to_latex
+from syclspec.site.formulas import to_html
 
 NOTATION = tomllib.loads(Path(asciimath.__file__).with_suffix(".toml").read_text())
 TOKENS = [token for part in NOTATION.values() for token in (part.split() if isinstance(part, str) else part)]
@@ -26,6 +26,8 @@ TOKENS = [token for part in NOTATION.values() for token in (part.split() if isin
         ("((a,b),(c))", r"\left( \left( a , b \right) , \left( c \right) \right)"),
         ('"wg_size" text(a b)', r"{\text{wg} \_ \text{size}} {\text{a b}}"),
         ("a) (b", r"a ) \left( b \right."),
+        ("color(red)(x+1) color(#f80)y", r"{\color{red} x + 1} {\color[RGB]{255,136,0} y}"),
+        ("cancel(x)/2", r"\frac{\cancel{x}}{2}"),
         ("x\n\ny", "x\n\ny"),
     ],
 )
@@ -35,13 +37,15 @@ def test_translation(source, latex):
 
 def test_every_symbol_is_typeset():
     for token in TOKENS:
-        assert "merror" not in tex2mathml(to_latex(f"a {token} b c")), token
+        html = to_html(to_latex(f"a {token} b c"), is_block=False)
+        assert html.startswith("<math"), token
+        assert "merror" not in html, token
 
 
 def test_nonsense_and_deep_nesting_end_in_proportion():
     choose = random.Random(0).choices
     sources = ["".join(choose([*TOKENS, *'(),/_^"x' * 20], k=30)) for _ in range(300)]
-    for source in (*sources, "(" * 5000, "sqrt" * 5000, "((a,b)," * 1000):
+    for source in (*sources, "(" * 5000, "sqrt" * 5000, "color(red)" * 5000, "((a,b)," * 1000):
         assert len(to_latex(source)) <= 20 * len(source)
 
 

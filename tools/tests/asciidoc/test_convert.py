@@ -8,6 +8,7 @@ import sys
 import pytest
 from docutils import nodes
 from outline import SAMPLE, asciidoc_files, copy_of_corpus, rare_collections, read_site
+from sample_site import Project, text_of
 from syclspec.convert import to_rst
 from syclspec.lint import lint
 from syclspec.readers import read_document
@@ -175,6 +176,23 @@ def test_the_ids_of_headings_survive(tmp_path):
     ]
     for section, ids in zip([*doctree.findall(nodes.section)][1:], published, strict=True):
         assert ids <= set(section["ids"])
+
+
+def test_a_link_stays_on_its_page_when_others_have_the_same_id(tmp_path):
+    text = "= Title\n\n<<members>> <<Own>> <<own>>\n\n[[members]]\n== A\n\n[[Own]]\n== B\n\n[[own]]\n== C\n"
+    project = Project(tmp_path)
+    (tmp_path / "pyproject.toml").touch()
+    sources = [project.write(f"{name}.adoc", text.replace("wn", name)) for name in ("a", "b", "c")]
+    for source in sources:
+        source.with_suffix(".rst").write_text(to_rst(source).text)
+        source.unlink()
+    project.build()
+    for name in ("a", "b", "c"):
+        page = project.page(name)
+        targets = [page.find(id=link["href"].removeprefix("#")) for link in page.select("article p a")]
+        sections = [one if one.name == "section" else one.parent for one in targets]
+        assert [text_of(section.h2)[0] for section in sections] == ["A", "B", "C"]
+        assert page.find(id="members")
 
 
 def test_asciimath_becomes_latex(tmp_path):

@@ -39,6 +39,38 @@ It holds.
 assert True
 ----
 """
+LOOKS = """\
+= Looks
+:sectnums:
+:tip-caption: Hint
+
+[[first]]
+== First
+
+xref:first[xrefstyle=short], xref:first[xrefstyle=full], <<first>>
+
+[qanda]
+Why?:: Because.
+
+[%reversed]
+. Last
+
+//-
+
+TIP: Renamed.
+
+[cols=".^,.>",options=footer]
+|===
+|middle |bottom
+|===
+
+[latexmath]
+++++
+x
+
+y
+++++
+"""
 HOSTILE = """\
 = Hostile
 
@@ -71,6 +103,7 @@ def site(tmp_path_factory):
         "data.csv": "",
         "sycl_ext_acme_once.adoc": SPEC,
         "hostile.adoc": HOSTILE,
+        "looks.adoc": LOOKS,
         "language.adoc": SAMPLE.read_text(),
         "deep.adoc": "".join(f"{'*' * depth} item\n" for depth in range(1, 65)),
         "too_deep.adoc": "Before.\n\n" + "> " * 70 + "text",
@@ -137,6 +170,21 @@ def test_a_callout_stands_after_highlighted_code(site):
 )
 def test_each_construct_has_its_element(site, selector, words):
     assert text_of(site.page("language").select_one(f"article {selector}")) == words
+
+
+@pytest.mark.parametrize(
+    ("selector", "words"),
+    [
+        ("p a", ["Section 1", "Section 1, “First”", "First"]),
+        ("ol > li > p > em", ["Why?"]),
+        ("ol[reversed] > li", ["Last"]),
+        (".admonition.tip > .admonition-title", ["Hint"]),
+        (".adoc-footer :is(.adoc-text-middle, .adoc-text-bottom)", ["middle", "bottom"]),
+        ("math[display=block]", ["x", "y"]),
+    ],
+)
+def test_attributes_change_how_a_construct_looks(site, selector, words):
+    assert [text_of(one) for one in site.page("looks").select(f"article {selector}")] == words
 
 
 def test_nothing_in_a_document_becomes_a_script(site):

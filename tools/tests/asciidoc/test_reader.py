@@ -43,10 +43,25 @@ def problems(document):
         ("((seen)) (((unseen)))x", "seen x"),
         ("{counter:n} {counter:n} {counter:c:A}{counter:c}", "1 2 AB"),
         ("{set:a:b}{a}", "b"),
+        ("flink:vkFoo[1] reflink:abs[abs]", "flink:vkFoo[1] reflink:abs[abs]"),
+        ("{note-caption} {toc-title}", "Note Table of Contents"),
+        (":experimental:\n:hardbreaks-option:\n\nkbd:[Tab] btn:[OK]", "Tab OK"),
+        (":hide-uri-scheme:\n\nhttps://example.org/a", "example.org/a"),
+        (":doctype: book\n\nifdef::doctype-book[book]\nifdef::doctype-article[article]", "book"),
     ],
 )
 def test_inline_markup_leaves_its_words(read, written, words):
     assert texts(read(written)) == [words]
+
+
+def test_an_author_attribute_gives_the_parts_of_the_name(read):
+    assert texts(read("= T\n:author: Ann Bee\n\n{firstname} {authorinitials} {authorcount}")) == ["Ann Bee", "Ann AB 1"]
+
+
+@pytest.mark.parametrize(("header", "details"), [("", []), ("Cy\nv2, 2021\n", ["Cy", "version 2, 2021"])])
+def test_a_chapter_shows_only_its_own_authors_and_revision(read, header, details):
+    book = "= Book\nAnn Bee\nv1, 2020\n\ninclude::doc.adoc[leveloffset=1]"
+    assert texts(read(f"= Chapter\n{header}\nText.", book_adoc=book)) == [*details, "Text."]
 
 
 def test_an_underlined_title_brings_the_older_inline_marks(read):

@@ -21,7 +21,10 @@ _OPENERS: dict[str, str] = _NOTATION["openers"]
 _CLOSERS: dict[str, str] = _NOTATION["closers"]
 _LONGEST_FIRST = sorted((*_SYMBOLS, *_FUNCTIONS, *_OPENERS, *_CLOSERS), key=len, reverse=True)
 _TEXT = re.compile(r'"([^"]*)"?|(?:text|mbox) *[({\[]([^)}\]]*).?')
-_TOKEN = re.compile(rf"{_TEXT.pattern}|[0-9]+(?:\.[0-9]+)?|{'|'.join(map(re.escape, _LONGEST_FIRST))}|\S")
+_COLOUR = re.compile(r'color *[({\["] *([a-zA-Z]+|#(?:[0-9a-fA-F]{3}){1,2}) *[)}\]"]')
+_TOKEN = re.compile(
+    rf"{_TEXT.pattern}|{_COLOUR.pattern}|[0-9]+(?:\.[0-9]+)?|{'|'.join(map(re.escape, _LONGEST_FIRST))}|\S"
+)
 _UNSAFE_IN_TEXT = re.compile(r"([#$%&_{}\\^~])")
 
 
@@ -76,6 +79,8 @@ class _Parser:
         token = self._waiting.pop()
         if text := _TEXT.fullmatch(token):
             return _Term(_upright(text[1] or text[2] or ""))
+        if (colour := _COLOUR.fullmatch(token)) and depth < MAX_NESTING:
+            return _Term(f"{{\\color{_colour(colour[1])} {self._simple(depth + 1).argument}}}")
         if token in _OPENERS and depth < MAX_NESTING:
             return self._bracketed(_OPENERS[token], depth + 1)
         if token in _FUNCTIONS and depth < MAX_NESTING:
@@ -101,6 +106,14 @@ def _matrix(parts: list[tuple[_Term, ...]]) -> str | None:
         return None
     cells = r" \\ ".join(" & ".join(map(_joined, row)) for row in rows)
     return f"\\begin{{matrix}} {cells} \\end{{matrix}}"
+
+
+def _colour(written: str) -> str:
+    """LaTeX takes a colour's name as it is, and `#f80` as numbers."""
+    if not written.startswith("#"):
+        return f"{{{written}}}"
+    digits = written[1:] if len(written) > 4 else "".join(digit * 2 for digit in written[1:])
+    return f"[RGB]{{{','.join(map(str, bytes.fromhex(digits)))}}}"
 
 
 def _upright(text: str) -> str:

@@ -33,7 +33,11 @@ _DEFAULTS = {
     "backend": "html5", "backend-html5": "", "basebackend": "html", "basebackend-html": "", "chapter-refsig": "Chapter",
     "doctype": "article", "example-caption": "Example", "figure-caption": "Figure", "filetype": "html",
     "filetype-html": "", "outfilesuffix": ".html", "sectids": "", "section-refsig": "Section", "table-caption": "Table",
-    "version-label": "Version",
+    "version-label": "Version", "attribute-missing": "skip", "attribute-undefined": "drop-line", "htmlsyntax": "html",
+    "caution-caption": "Caution", "important-caption": "Important", "note-caption": "Note", "tip-caption": "Tip",
+    "warning-caption": "Warning", "last-update-label": "Last updated", "part-refsig": "Part", "stylesdir": ".",
+    "toc-placement": "auto", "toc-title": "Table of Contents", "untitled-label": "Untitled",
+    "iconsdir": "./images/icons", "max-include-depth": "64", "doctype-article": "",
 }  # fmt: skip
 _DATE_PARTS = {"date": "%Y-%m-%d", "time": "%H:%M:%S UTC", "datetime": "%Y-%m-%d %H:%M:%S UTC", "year": "%Y"}
 _DATES = {f"{of}{part}": pattern for of in ("doc", "local") for part, pattern in _DATE_PARTS.items()}
@@ -50,6 +54,7 @@ class Attributes:
     def __init__(self, path: Path, inherited: Mapping[str, str], locked: Mapping[str, str]) -> None:
         own = {"docname": path.stem, "docfilesuffix": path.suffix, "docfile": path.name}
         self.values = {**(inherited or {**_DEFAULTS, "docdir": escape(str(path.parent))}), **own, **locked}
+        self.inherited = inherited
         self.missing: set[str] = set()
         self._path = path
         self._locked = locked
@@ -70,6 +75,9 @@ class Attributes:
             value = break_marked_lines(value).replace("\n", " ").replace(SWALLOWED_NEWLINE, "")
         if name == "leveloffset" and value:
             value = self.shifted(value)
+        if name == "doctype" and value:  # Conditionals ask for it by a name of its own.
+            self.set(f"doctype-{self.values.get(name)}", None)
+            self.set(f"doctype-{value}", "")
         self.set(_SYNONYMS.get(name, name), value)
 
     def set(self, name: str, value: str | None) -> None:

@@ -150,6 +150,9 @@ class BlockParser:
             meta = context.captioned(meta, "example")
         elif frame is Frame.EXAMPLE and meta.title is None:
             meta = meta._replace(title=plain_text(position, "Details"))
+        elif frame is Frame.ADMONITION and meta.title is None:
+            caption = meta.attributes.get("caption") or setting(context.attributes.values, f"{kind.lower()}-caption")
+            meta = meta if caption == kind.title() else meta._replace(title=plain_text(position, caption))
         blocks: tuple[Block, ...] = ()
         if lines and (is_paragraph or kind == "verse"):
             blocks = (Paragraph(lines[0].position, NO_META, self.paragraph_text(lines, meta, kind == "verse")),)

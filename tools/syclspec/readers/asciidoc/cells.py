@@ -9,12 +9,13 @@ from syclspec.readers.asciidoc.context import LimitExceeded
 
 MAX_COLUMNS = 1_000
 
-_ALIGNMENT = r"(?P<alignment>[<^>])?(?:\.[<^>])?"
+_ALIGNMENT = r"(?P<alignment>[<^>])?(?:\.(?P<vertical>[<^>]))?"
 _CELL = re.compile(
     rf"(?:(?=\.?[0-9])(?P<across>[0-9]*+)(?:\.(?P<down>[0-9]*+))?(?P<sign>[*+]))?{_ALIGNMENT}(?P<style>[adehlms])?"
 )
 _COLUMN = re.compile(rf"(?:(?P<times>[0-9]+)\*)?{_ALIGNMENT}(?P<width>[0-9]+%?|~)?(?P<style>[a-z])?")
 _ALIGNMENTS = {"<": "left", "^": "center", ">": "right"}
+_VERTICALS = {"<": "top", "^": "middle", ">": "bottom"}
 
 
 class Specifier(NamedTuple):
@@ -26,6 +27,7 @@ class Specifier(NamedTuple):
     rows: int = 1
     times: int = 1
     width: int = 1
+    vertical: str = ""
 
 
 class RawCell(NamedTuple):
@@ -47,8 +49,7 @@ def parse_columns(position: Position, written: str) -> list[Specifier]:
     columns: list[Specifier] = []
     for part in re.split("[,;]", written) if written else ():
         if match := _COLUMN.fullmatch(part):
-            alignment = _ALIGNMENTS.get(match["alignment"], "")
-            column = Specifier(match["style"] or "", alignment, width=whole_number(match["width"] or "1"))
+            column = _looks(match)._replace(width=whole_number(match["width"] or "1"))
             times = whole_number(match["times"] or "1")
             check_width(position, len(columns) + times)
             columns += [column] * times
@@ -112,5 +113,9 @@ def _split_specifier(piece: str, at_line_start: bool) -> tuple[str, Specifier]:
         return piece.rstrip(), PLAIN
     across, down = (max(whole_number(match[name] or "1"), 1) for name in ("across", "down"))
     columns, rows, times = (1, 1, across) if match["sign"] == "*" else (across, down, 1)
-    alignment = _ALIGNMENTS.get(match["alignment"], "")
-    return piece[:start].rstrip(), Specifier(match["style"] or "", alignment, columns, rows, times)
+    return piece[:start].rstrip(), _looks(match)._replace(columns=columns, rows=rows, times=times)
+
+
+def _looks(match: re.Match[str]) -> Specifier:
+    alignment, vertical = _ALIGNMENTS.get(match["alignment"], ""), _VERTICALS.get(match["vertical"], "")
+    return Specifier(match["style"] or "", alignment, vertical=vertical)

@@ -56,8 +56,10 @@ class Context:
     def text(self, lines: Sequence[Line], steps: Steps = NORMAL) -> Text:
         source = lines[0].text if len(lines) == 1 else "\n".join([line.text for line in lines])
         values = self.attributes.values
-        if steps is NORMAL and "experimental" in values:
-            steps = (*NORMAL[:4], "experimental", *NORMAL[4:])
+        if ("experimental" in values or "hide-uri-scheme" in values) and "macros" in steps:
+            at = steps.index("macros")
+            macros = (step for step in ("experimental", "macros", "hide-uri-scheme") if step in values or step in steps)
+            steps = (*steps[:at], *macros, *steps[at + 1 :])
         if "compat-mode" in values:
             steps = tuple("legacy_quotes" if step == "quotes" else step for step in steps)
         imagesdir = setting(values, "imagesdir")

@@ -7,11 +7,12 @@ from syclspec.model import Line
 from syclspec.readers.asciidoc.context import Context
 from syclspec.readers.asciidoc.cursor import Cursor
 from syclspec.readers.asciidoc.inline import HEADER
-from syclspec.readers.asciidoc.inline.marks import escape
+from syclspec.readers.asciidoc.inline.marks import escape, unmarked
 from syclspec.readers.asciidoc.metadata import read_entry_or_comment
 from syclspec.readers.asciidoc.tree import Meta, Paragraph, Text
 
 _MOST_AUTHORS = 100
+_SHOWN = ("author", "authors", "email", "revnumber", "revdate", "revremark")
 _REVISION = r"(?:[^\d,]*+(?P<revnumber>[^,]*+),|v(?=\d))? *+(?P<revdate>[^:]*+)(?:: *+(?P<revremark>.*))?"
 
 
@@ -27,18 +28,35 @@ def read_details(context: Context, cursor: Cursor, title: Line, is_heading: Call
         cursor.index += 1
         written.append(context.text([line], HEADER))
         for name, value in (_revision if written[1:] else _authors)(written[-1].plain).items():
-            if value:
-                values.setdefault(name, escape(value.strip()))
-    authors = written[0] if written else Text([title], _listed(values.get("author"), values.get("email")))
-    revision = Text(written[1].lines if written[1:] else [title], _shown_revision(values))
+            _imply(context, name, value)
+    # A chapter does not repeat the authors and the revision of its book.
+    own = {
+        name: values[name]
+        for name in _SHOWN
+        if name in values and values[name] != context.attributes.inherited.get(name)
+    }
+    if not written and (names := own.get("authors") or own.get("author")):
+        for name, value in _authors(unmarked(names)).items():
+            _imply(context, name, value)
+    authors = written[0] if written else Text([title], _listed(own.get("authors", own.get("author")), own.get("email")))
+    lines, facts = (written[1].lines, values) if written[1:] else ([title], own)
+    revision = Text(lines, _shown_revision(facts, values.get("version-label", "")))
     return [Paragraph(text.position(), Meta(roles=("details",)), text) for text in (authors, revision) if text.source]
+
+
+def _imply(context: Context, name: str, value: str) -> None:
+    """An attribute entry of the document itself counts for more."""
+    attributes = context.attributes
+    if value and attributes.values.get(name) == attributes.inherited.get(name):
+        attributes.set(name, escape(value.strip()))
 
 
 def _authors(line: str) -> dict[str, str]:
     """The attributes of the second author end in `_2`, and so on."""
     authors = [_author(written) for written in line.split(";")[:_MOST_AUTHORS]]
     numbered = {f"{key}_{place}": value for place, author in enumerate(authors, 1) for key, value in author.items()}
-    return {**authors[0], **numbered, "authors": _listed(*(author["author"] for author in authors))}
+    names = _listed(*(author["author"] for author in authors))
+    return {**authors[0], **numbered, "authors": names, "authorcount": str(len(authors))}
 
 
 def _author(written: str) -> dict[str, str]:
@@ -56,8 +74,8 @@ def _revision(line: str) -> dict[str, str]:
     return parts
 
 
-def _shown_revision(values: Mapping[str, str]) -> str:
-    number = values.get("revnumber") and f"{values.get('version-label', '').lower()} {values['revnumber']}".lstrip()
+def _shown_revision(values: Mapping[str, str], label: str) -> str:
+    number = values.get("revnumber") and f"{label.lower()} {values['revnumber']}".lstrip()
     return _listed(number, values.get("revdate"), values.get("revremark"))
 
 

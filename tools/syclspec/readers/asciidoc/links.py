@@ -68,8 +68,8 @@ class Links:
             return Path(os.path.relpath(path, self.tree.path.parent)).as_posix()
         return file
 
-    def label(self, to: Destination) -> Text | str:
-        """The text of a cross reference that has none of its own."""
+    def label(self, to: Destination, style: str = "") -> Text | str:
+        """The text of a cross reference that has none of its own. Its `style` overrides the document's."""
         tree, target = self.tree, to.target
         if to.file is not None:
             if not to.file.endswith(_SUFFIXES):
@@ -80,7 +80,7 @@ class Links:
                 return to.file
             target = tree.targets.get(to.anchor or "") or tree.aliases.get(to.anchor or "")
         if target:
-            return self._label_of(target)
+            return self._label_of(target, style or self.tree.attributes.get("xrefstyle", ""))
         if to.anchor:
             return f"[{to.anchor}]"
         return tree.title.text.plain[:_MAX_LABEL_LENGTH] if tree.title else tree.path.stem
@@ -97,12 +97,11 @@ class Links:
         """Where `[api]#name#` leads: to the block with that name in its title, or as `api-xrefs` says."""
         return self._target(self._apis[name]) if name in self._apis else None
 
-    def _label_of(self, target: Target) -> Text | str:
+    def _label_of(self, target: Target, style: str) -> Text | str:
         in_book = self.book and self.book.targets.get(target.id)
         short = in_book.short if in_book and in_book.position == target.position else target.short
         label = target.label if target.label and len(target.label.source) <= _MAX_LABEL_LENGTH else None
         short = short[:_MAX_LABEL_LENGTH]
-        style = self.tree.attributes.get("xrefstyle")
         if short and style == "short":
             return short
         if short and style == "full" and label:

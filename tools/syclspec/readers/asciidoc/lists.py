@@ -9,7 +9,7 @@ from syclspec.model import Anchor, Line
 from syclspec.readers.asciidoc.attributes import whole_number
 from syclspec.readers.asciidoc.cursor import Cursor
 from syclspec.readers.asciidoc.inline.macros import ID
-from syclspec.readers.asciidoc.inline.marks import Kind, mark
+from syclspec.readers.asciidoc.inline.marks import Kind, enclose, mark
 from syclspec.readers.asciidoc.metadata import read_entry_or_comment, read_meta
 from syclspec.readers.asciidoc.syntax import (
     ATTRIBUTE_ENTRY,
@@ -73,6 +73,8 @@ class ListReader:
         with self._parser.nested(line):
             while (start := self._next_item()) is not None:
                 items.append(self._item(*start))
+        if meta.style == "qanda" and self._first.kind is ListKind.DESCRIPTION:
+            return List(line.position, meta, ListKind.ORDERED, tuple(map(_question, items)))
         key, label = self._first.key, self._first.label
         by_depth = _NUMBERINGS[(len(key) - 1) % len(_NUMBERINGS)] if key[0] == "." else "arabic"
         numbering = next((name for name in (meta.style, key) if name in _NUMBERINGS), by_depth)
@@ -178,6 +180,12 @@ class ListReader:
         if below is None or not below.text or fence_kind(below.text):
             return False
         return not ahead or self._first.kind is not ListKind.DESCRIPTION or match_item(below.text) is not None
+
+
+def _question(item: Item) -> Item:
+    """In a list of questions and answers, the terms lead a numbered item."""
+    asked = (term._replace(source=enclose(Kind.EMPHASIS, term.marked, ""), pending=()) for term in item.terms)
+    return Item(item.position, (), (*(Paragraph(text.position(), NO_META, text) for text in asked), *item.blocks))
 
 
 def _is_metadata(text: str) -> bool:

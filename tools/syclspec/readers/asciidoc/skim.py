@@ -42,6 +42,10 @@ class WrittenIds:
         return True
 
 
+def written_ids(source: str) -> list[str]:
+    return [name for pattern in _IDS for name in pattern.findall(source)]
+
+
 def included_names(source: str) -> set[str]:
     """The last part of the path of each include."""
     return set(_INCLUDED_NAME.findall(source))

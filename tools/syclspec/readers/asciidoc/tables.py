@@ -121,7 +121,9 @@ class TableReader:
         specifier = cell.specifier
         style = "d" if in_header else specifier.style or column.style or "d"
         alignment = specifier.alignment or column.alignment or "left"
-        return Cell(cell.position, self._blocks(cell, style), specifier.columns, specifier.rows, style, alignment)
+        vertical = specifier.vertical or column.vertical or "top"
+        blocks = self._blocks(cell, style)
+        return Cell(cell.position, blocks, specifier.columns, specifier.rows, style, alignment, vertical)
 
     def _blocks(self, cell: RawCell, style: str) -> tuple[Block, ...]:
         if style == "l":

@@ -141,7 +141,7 @@ class List(NamedTuple):
 
 
 class Cell(NamedTuple):
-    """`style` is AsciiDoc's letter for it, and `alignment` is `left`, `center` or `right`."""
+    """`style` is AsciiDoc's letter for it, and the alignments have the names that CSS gives them."""
 
     position: Position
     blocks: tuple[Block, ...]
@@ -149,6 +149,7 @@ class Cell(NamedTuple):
     rows: int = 1
     style: str = "d"
     alignment: str = "left"
+    vertical: str = "top"
 
 
 class Table(NamedTuple):

@@ -10,7 +10,7 @@ from syclspec.readers.asciidoc.attributes import whole_number
 from syclspec.readers.asciidoc.document import code_position, example_id, requirement_id
 from syclspec.readers.asciidoc.highlighting import language_of, lexer_name
 from syclspec.site import markup
-from syclspec.site.asciidoc.elements import Callouts, Rule
+from syclspec.site.asciidoc.elements import Callouts, Countdown, Rule
 from syclspec.site.asciidoc.inlines import InlineRenderer, placed, role_classes
 from syclspec.site.asciidoc.linking import Linker
 
@@ -148,7 +148,8 @@ class BlockRenderer:
         if block.kind is ast.ListKind.UNORDERED:
             return nodes.bullet_list("", *items, bullet="*", classes=classes)
         classes += ["adoc-callouts"] if block.kind is ast.ListKind.CALLOUT else []
-        numbered = nodes.enumerated_list("", *items, enumtype=block.numbering, prefix="", suffix=".", classes=classes)
+        kind = Countdown if "reversed" in block.meta.options else nodes.enumerated_list
+        numbered = kind("", *items, enumtype=block.numbering, prefix="", suffix=".", classes=classes)
         if block.start != 1:
             numbered["start"] = block.start
         return numbered
@@ -165,7 +166,7 @@ class BlockRenderer:
         table["classes"] += role_classes(
             f"{name}-{attributes[name]}" for name in ("frame", "grid") if name in attributes
         )
-        table["classes"] += role_classes(block.meta.options & {"autowidth"})
+        table["classes"] += role_classes(sorted(block.meta.options & {"autowidth", "footer"}))
         if block.meta.title:
             table += self._title(nodes.title(), block)
         rows = [nodes.row("", *map(self._cell, row)) for row in block.rows]
@@ -178,7 +179,8 @@ class BlockRenderer:
         return table
 
     def _cell(self, cell: ast.Cell) -> nodes.entry:
-        looks = (_CELL_STYLES.get(cell.style), None if cell.alignment == "left" else f"text-{cell.alignment}")
+        placing = (f"text-{side}" for side in (cell.alignment, cell.vertical) if side not in ("left", "top"))
+        looks = (_CELL_STYLES.get(cell.style), *placing)
         entry = nodes.entry("", *self._blocks(cell.blocks), classes=role_classes(filter(None, looks)))
         if cell.columns > 1:
             entry["morecols"] = cell.columns - 1

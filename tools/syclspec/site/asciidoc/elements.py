@@ -17,6 +17,10 @@ class Rule(nodes.container):
     """A thematic break. A docutils transition may stand only between the blocks of a section."""
 
 
+class Countdown(nodes.enumerated_list):
+    """A list whose numbers fall."""
+
+
 class Callouts(nodes.container):
     """Stands around a listing, whose text stays as it would be copied. `node["marks"]` has (row, number) pairs."""
 
@@ -36,6 +40,11 @@ def _visit_rule(translator: HTML5Translator, node: Rule) -> None:
     raise nodes.SkipNode
 
 
+def _visit_countdown(translator: HTML5Translator, node: Countdown) -> None:
+    start = {"start": node["start"]} if "start" in node else {}
+    translator.body.append(translator.starttag(node, "ol", CLASS=node["enumtype"], reversed="", **start))
+
+
 def _visit_callouts(translator: HTML5Translator, node: Callouts) -> None:
     node["start"] = len(translator.body)
 
@@ -53,4 +62,5 @@ def _depart_callouts(translator: HTML5Translator, node: Callouts) -> None:
 def setup(app: Sphinx) -> None:
     app.add_node(LineBreak, html=(_visit_line_break, None))
     app.add_node(Rule, html=(_visit_rule, None))
+    app.add_node(Countdown, html=(_visit_countdown, HTML5Translator.depart_enumerated_list))
     app.add_node(Callouts, html=(_visit_callouts, _depart_callouts))

@@ -107,7 +107,9 @@ class InlineRenderer:
 
     def _pointing(self, to: Destination | None, element: Inline, text: Text) -> nodes.Node:
         nested, self._in_link = self._in_link, True
-        content = self._all(element.children, text) if element.children or to is None else self._borrowed(to)
+        content = (
+            self._borrowed(to, *element.details) if to and not element.children else self._all(element.children, text)
+        )
         self._in_link = nested
         position = text.position(element.row)
         if nested:
@@ -116,9 +118,9 @@ class InlineRenderer:
             return placed(nodes.reference("", "", *content, refuri=element.target), position)
         return placed(self._linker.link(to, content, position), position)
 
-    def _borrowed(self, to: Destination) -> list[nodes.Node]:
+    def _borrowed(self, to: Destination, style: str = "") -> list[nodes.Node]:
         """The title of what a cross reference leads to, without the title's own anchors and footnotes."""
-        label = f"[{to.anchor}]" if self._in_borrowed_text else self._linker.label(to)
+        label = f"[{to.anchor}]" if self._in_borrowed_text else self._linker.label(to, style)
         if isinstance(label, str):
             return [nodes.Text(label)]
         self._in_borrowed_text = True

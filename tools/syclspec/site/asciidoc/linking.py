@@ -57,10 +57,10 @@ class Linker:
         page = self._page_of(to.target.position.path) or (book and self._page_of(book.path))
         return self._to_page(page, to.anchor, content) if page else nodes.inline("", "", *content)
 
-    def label(self, to: Destination) -> Text | str:
+    def label(self, to: Destination, style: str = "") -> Text | str:
         if to.file is not None and self._page_of(path := self._absolute(to.file)):
             self._env.note_dependency(path)
-        return self.links.label(to)
+        return self.links.label(to, style)
 
     def finds(self, file: str, position: Position) -> bool:
         """Whether a file that the page names exists. Warns if not."""

@@ -26,6 +26,7 @@ _STEPS: dict[str, Callable[[str], str]] = {
     "post_replacements": replacements.break_marked_lines,
     "hardbreaks": replacements.break_all_lines,
     "experimental": macros.apply_interface_macros,
+    "hide-uri-scheme": macros.hide_schemes,
 }
 _NAMES: dict[str, Steps] = {
     **{name: (name,) for name in (*NORMAL, "callouts")},

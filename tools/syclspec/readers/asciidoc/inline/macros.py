@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from syclspec.readers.asciidoc.attrlist import parse_attribute_list
-from syclspec.readers.asciidoc.inline.marks import SWALLOWED_NEWLINE, Kind, enclose, mark, unmarked
+from syclspec.readers.asciidoc.inline.marks import END, START, SWALLOWED_NEWLINE, Kind, enclose, mark, unmarked
 from syclspec.readers.asciidoc.inline.passthroughs import reveal_passthroughs
 
 ID = r"(?:[^\W\d]|:)[\w\-:.]*+"
@@ -21,6 +21,9 @@ _BIBLIOGRAPHY_ANCHOR = rf"\A\[\[\[({ID})(?:, *+([^\n]+?))?\]\]\]"
 _ANCHOR = rf"\\?\[\[(?P<target>{ID})(?:\]\](?P<text>)|, *+(?:(?P<label>[^\n]+?)\]\]|[^\n]*))"
 _XREF = r"\\?&lt;&lt;(?=[\w#/.:{])(?:(?P<text>.+?)&gt;&gt;|.*)"
 _INDEX_TERM = r"\\?\(\((?:(?P<text>.+?)\)\)(?!\))|.*)"
+
+# Khronos's Ruby extensions take `flink:`, `slink:` and their like before Asciidoctor can see a link in them.
+_LINK = r"(?<!\b[defst])(?<!\bref)link"
 
 _LINK_ATTRIBUTES = frozenset({"id", "opts", "role", "title", "window", "xrefstyle"})
 
@@ -78,9 +81,15 @@ def _url(match: re.Match[str]) -> str:
     return enclose(Kind.LINK, url, _literal(url)) + match[0][len(url) :]
 
 
-def _xref(target: str, label: str) -> str:
+def _xref(target: str, label: str, style: str = "") -> str:
     target = " ".join(_literal(target).split())
-    return enclose(Kind.XREF, label, target) if label else mark(Kind.BARE_XREF, target)
+    return enclose(Kind.XREF, label, target) if label else mark(Kind.BARE_XREF, target, style)
+
+
+def _xref_macro(match: re.Match[str]) -> str:
+    text = _text(match)
+    style = parse_attribute_list(text).get("xrefstyle", "") if "=" in text else ""
+    return _xref(match["target"], _label(text), _literal(style))
 
 
 def _angle_xref(match: re.Match[str]) -> str:
@@ -142,14 +151,14 @@ _MACROS = (
     _rule("indexterm", _macro("indexterm2?", ""), lambda match: _text(match) if match["name"][-1] == "2" else ""),
     ("://", _BRACKETED_URL, lambda match: enclose(Kind.LINK, match[1], _literal(match[1]))),
     ("://", _URL, _url),
-    _rule("link:", _macro("link"), _link),
+    _rule("link:", _macro(_LINK), _link),
     _rule("mailto:", _macro("mailto"), _link),
     _rule("@", _EMAIL, lambda match: enclose(Kind.LINK, match[0], f"mailto:{match[0]}")),
     ("[[[", _BIBLIOGRAPHY_ANCHOR, _bibliography_anchor),
     ("[[", _ANCHOR, _anchor),
     _rule("anchor:", _macro("anchor", ID), lambda match: mark(Kind.ANCHOR, match["target"], _literal(_text(match)))),
     _rule("&lt;&lt;", _XREF, _angle_xref),
-    _rule("xref:", _macro("xref", r"[\w#/.:{][^\n\[]*+"), lambda match: _xref(match["target"], _label(_text(match)))),
+    _rule("xref:", _macro("xref", r"[\w#/.:{][^\n\[]*+"), _xref_macro),
     _rule("footnote", _macro("footnote|footnoteref", r"[\w-]*+"), _footnote),
 )
 _INTERFACE = _macro("kbd|btn|menu")
@@ -162,6 +171,11 @@ def apply_macros(text: str) -> str:
         if trigger in text:
             text = re.sub(pattern, expand, text, flags=re.DOTALL)
     return text
+
+
+def hide_schemes(text: str) -> str:
+    """Under the attribute `hide-uri-scheme`, a link that shows its URL leaves out the start."""
+    return re.sub(rf"({START}{Kind.LINK.value}[0-9a-f]*{END})(?:https?|file|ftp|irc)://", r"\1", text)
 
 
 def apply_interface_macros(text: str) -> str:

@@ -52,7 +52,8 @@ class Inline(NamedTuple):
     """An inline element, `row` lines below the first line of its text.
 
     `target` is where a link, xref or image leads, the id of an anchor or footnote, the source of math or raw HTML, or
-    else the element's roles. `details` is an anchor's text, math's notation, or an image's text, width and height.
+    else the element's roles. `details` is an anchor's text, math's notation, a bare xref's own `xrefstyle`, or an
+    image's text, width and height.
     """
 
     kind: Kind
