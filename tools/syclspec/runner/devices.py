@@ -12,9 +12,9 @@ from functools import cache
 import pytest
 
 from syclspec.errors import UsageError, suggestion
+from syclspec.forking import forking
 from syclspec.results import Device, Language
 from syclspec.runner.cxx.device import CxxDevices
-from syclspec.runner.processes import forking
 
 _WITHOUT_DRIVER = ("reference", "python")
 

@@ -18,11 +18,12 @@ from typing import TextIO
 
 import pytest
 
+from syclspec.forking import forking
 from syclspec.model import Position
 from syclspec.runner.cases import Case
 from syclspec.runner.devices import Devices
 from syclspec.runner.execution import prototypes, python_case
-from syclspec.runner.processes import ProcessGroups, ending, forking
+from syclspec.runner.processes import ProcessGroups, ending
 from syclspec.runner.worker import STOP, Answer, serve
 
 _FRAME = re.compile(r'^  File "(.*)", line (\d+) in ', re.MULTILINE)

@@ -7,9 +7,6 @@ import signal
 import subprocess
 import sys
 import threading
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import count
 
 from syclspec.runner import guard
@@ -66,11 +63,3 @@ def ending(status: int) -> str:
     if status >= 0:
         return f"exited with status {status}"
     return f"crashed: {signal.strsignal(-status) or 'unknown signal'} (signal {-status})"
-
-
-@contextmanager
-def forking() -> Iterator[None]:
-    """Python warns of a fork beside other threads. An xdist worker's only reads a channel that no child uses."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", r"This process \(pid=\d+\) is multi-threaded", DeprecationWarning)
-        yield

@@ -15,6 +15,7 @@ from sphinx.util.console import nocolor
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
 from syclspec.errors import UsageError
+from syclspec.forking import forking
 from syclspec.layout import make_output_folder
 from syclspec.lint.workers import usable_cores
 from syclspec.readers import find_documents
@@ -93,7 +94,8 @@ def prepared(source: Path, out: Path | None, root: Path | None, *, quiet: bool) 
 def run(app: Sphinx) -> Report:
     sources = sources_of(app.env)
     _fork_only_for_many(app)
-    app.build()
+    with forking():  # Beside a thread of Python's own, it was given one core.
+        app.build()
     pages = SpecDomain.of(app.env).pages.values()
     return Report(
         home=_page(app, app.config.root_doc),
