@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from syclref.api.catalog import HostObject, Scope
@@ -16,6 +16,9 @@ class Property:
     """`applies_to` names the classes that accept it."""
 
     applies_to: tuple[str, ...] = ()
+
+    def check_beside(self, given: Mapping[type, Property]) -> None:
+        """It may raise, if it does not go with the properties that an object is given. They include this one."""
 
     def __call__(self) -> Property:
         return self
@@ -91,7 +94,7 @@ def split_properties(
         if not _is_property(vars(scope).get(name)):
             raise ill_formed(f"sycl.{owner} has no parameter or property named '{name}'")
         given += [vars(scope)[name]] if wanted else []
-    properties = {}
+    properties: dict[type, Property] = {}
     for item in given:
         if not _is_property(item):
             raise ill_formed(f"{item!r} is not a property")
@@ -99,6 +102,8 @@ def split_properties(
         if owner not in instance.applies_to:
             raise exception(errc.invalid, f"{instance!r} is not a property of sycl.{owner}")
         properties[type(instance)] = instance
+    for instance in properties.values():
+        instance.check_beside(properties)
     return others, properties
 
 

@@ -69,6 +69,19 @@ def test_descriptors_aspects_and_properties(q, extension):
     assert sycl.queue(sycl.ext.acme.property.queue.urgent()).has_property(urgent)
 
 
+def test_a_property_may_refuse_others(q):
+    class unordered(Property):
+        applies_to = ("queue",)
+
+        def check_beside(self, given):
+            if sycl.property.queue.in_order in given:
+                raise sycl.exception(sycl.errc.invalid, "an unordered queue is not in order")
+
+    assert sycl.queue(unordered(), enable_profiling=True).has_property(unordered)
+    with pytest.raises(sycl.exception, match="not in order"):
+        sycl.queue(unordered(), in_order=True)
+
+
 def test_a_class_of_members_brings_no_annotations(extension):
     @extension.member(sycl.queue)
     class Members:
