@@ -59,6 +59,11 @@ Why?:: Because.
 
 TIP: Renamed.
 
+.Linked
+image::https://example.org/a.png[link=one.adoc]
+
+image::https://example.org/a.png[link=https://example.org/big]
+
 [cols=".^,.>",options=footer]
 |===
 |middle |bottom
@@ -76,6 +81,8 @@ HOSTILE = """\
 
 link:javascript:alert(1)[a] link:++java\tscript:alert(1)++[b] +++<img src=x onerror=alert(1)>+++ <script>c</script>
 image:x.png[link=javascript:alert(1)] image:../../secret.png[]
+
+image::https://example.org/a.png[link=javascript:alert(1)]
 
 ++++
 <script>alert(1)</script><a href="javascript:alert(1)">d</a>
@@ -175,7 +182,9 @@ def test_each_construct_has_its_element(site, selector, words):
 @pytest.mark.parametrize(
     ("selector", "words"),
     [
-        ("p a", ["Section 1", "Section 1, “First”", "First"]),
+        ("section > p a", ["Section 1", "Section 1, “First”", "First"]),
+        ("figure:has(a[href='one.html'] img) .caption-text", ["Figure 1. Linked"]),
+        ("a[href='https://example.org/big'] > img", [""]),
         ("ol > li > p > em", ["Why?"]),
         ("ol[reversed] > li", ["Last"]),
         (".admonition.tip > .admonition-title", ["Hint"]),

@@ -54,6 +54,17 @@ def test_inline_markup_leaves_its_words(read, written, words):
     assert texts(read(written)) == [words]
 
 
+def test_an_include_may_start_a_cell(read):
+    text = ":a:\n\nifdef::a[]\n|===\na|include::part.txt[]\nafter\na|include::doc.adoc[]\n|===\nendif::[]"
+    document = read(text, part_txt="ifdef::b[]\nnever\nendif::[]\nincluded")
+    first = blocks(document, Paragraph)[0]
+    assert [(line.position.path.name, line.position.line, line.text) for line in first.lines] == [
+        ("part.txt", 4, "included"),
+        ("doc.adoc", 6, "after"),
+    ]
+    assert problems(document) == [(7, "broken-include")]
+
+
 def test_an_author_attribute_gives_the_parts_of_the_name(read):
     assert texts(read("= T\n:author: Ann Bee\n\n{firstname} {authorinitials} {authorcount}")) == ["Ann Bee", "Ann AB 1"]
 

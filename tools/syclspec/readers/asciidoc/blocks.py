@@ -15,6 +15,7 @@ from syclspec.readers.asciidoc.inline import NORMAL, parse_steps
 from syclspec.readers.asciidoc.inline.macros import default_alt
 from syclspec.readers.asciidoc.lists import ListReader, match_item
 from syclspec.readers.asciidoc.metadata import read_fenced, read_meta
+from syclspec.readers.asciidoc.preprocessor import Preprocessor
 from syclspec.readers.asciidoc.selection import reindent
 from syclspec.readers.asciidoc.slips import slips
 from syclspec.readers.asciidoc.syntax import SPECIAL_STARTS, fence_kind, is_attribute_line, is_line_comment
@@ -42,8 +43,9 @@ _BLOCK_MACRO = re.compile(r"(image|video|audio|toc)::([^\[]*+)\[(.*)\]")
 
 
 class BlockParser:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, preprocessor: Preprocessor) -> None:
         self.context = context
+        self.preprocessor = preprocessor
         self.headings = Headings(context)
         self._tables = TableReader(self)
         self._depth = 0

@@ -86,6 +86,8 @@ class _Builder:
                 self._add_table(block)
             case ast.Image():
                 self._add_image(block.position, self._links.image(block.target, block.folder))
+                if (link := block.meta.attributes.get("link", "self")) != "self":
+                    self._add_link(block.position, link)
 
     def _add_text(self, text: ast.Text, anchor: str | None = None) -> None:
         words = self._words(text)
@@ -109,13 +111,15 @@ class _Builder:
                     self._add_image(position, self._links.image(pointer.target, text.imagesdir))
                 elif pointer.kind is not Kind.LINK:
                     self._add_reference(position, self._links.xref(pointer.target))
-                elif runs_script(pointer.target):
-                    self._report(
-                        position, "unsafe-content", "this link would run a script, so the page shows only its text"
-                    )
-                elif destination := self._links.link(pointer.target):
-                    self._add_reference(position, destination)
+                else:
+                    self._add_link(position, pointer.target)
         return prose(marked)
+
+    def _add_link(self, position: Position, target: str) -> None:
+        if runs_script(target):
+            self._report(position, "unsafe-content", "this link would run a script, so the page shows only its text")
+        elif destination := self._links.link(target):
+            self._add_reference(position, destination)
 
     def _add_image(self, position: Position, file: str) -> None:
         if not is_external(file):

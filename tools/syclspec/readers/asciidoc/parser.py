@@ -13,8 +13,9 @@ from syclspec.readers.asciidoc.tree import Block, Heading, Tree
 
 def parse(path: Path, context: Context, load: Load) -> Tree:
     """A document that passes a limit keeps the blocks before that place. Raises `Refused` if the file is unreadable."""
-    cursor = Cursor([], Preprocessor(context, path, load).more)
-    parser = BlockParser(context)
+    preprocessor = Preprocessor(context, path, load)
+    cursor = Cursor([], preprocessor.more)
+    parser = BlockParser(context, preprocessor)
     title = None
     blocks: list[Block] = []
     try:

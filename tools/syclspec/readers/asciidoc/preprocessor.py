@@ -70,19 +70,34 @@ class Preprocessor:
 
     def more(self, in_comment: bool) -> list[Line]:
         while self._files:
-            part = next(self._files[-1].parts, None)
-            if part is None:
-                lines = list(self._files.pop().closing)
-            elif isinstance(part, list):
-                lines = [] if self._skipping else part
-            else:
-                lines = [part] if in_comment else self._directive(part)
-            if lines:
+            if lines := self._next_part(in_comment):
                 return lines
+        self._end_all_conditions()
+        return []
+
+    def expand(self, line: Line) -> list[Line]:
+        """What a directive stands for that does not start its line in the file, as at the start of an `a|` cell."""
+        depth = len(self._files)
+        outer, self._conditions = self._conditions, []
+        lines = self._directive(line)
+        while len(self._files) > depth:
+            lines += self._next_part(in_comment=False)
+        self._end_all_conditions()
+        self._conditions = outer
+        return lines
+
+    def _next_part(self, in_comment: bool) -> list[Line]:
+        part = next(self._files[-1].parts, None)
+        if part is None:
+            return list(self._files.pop().closing)
+        if isinstance(part, list):
+            return [] if self._skipping else part
+        return [part] if in_comment else self._directive(part)
+
+    def _end_all_conditions(self) -> None:
         for line, _, _ in self._conditions:
             self._context.report(line.position, "unclosed-block", f"{line.text} has no endif::[]")
         self._conditions.clear()
-        return []
 
     @property
     def _skipping(self) -> bool:

@@ -132,6 +132,8 @@ class TableReader:
         if style != "a":
             paragraphs = (list(run) for has_text, run in groupby(lines, lambda line: bool(line.text)) if has_text)
             return tuple(Paragraph(run[0].position, NO_META, self._context.text(run)) for run in paragraphs)
+        if lines and lines[0].text.startswith("include::"):
+            lines[:1] = self._parser.preprocessor.expand(lines[0])
         outer, self._inside_cell = self._inside_cell, True
         with self._context.attributes.scope():
             blocks = self._parser.blocks_in(lines, headings=True)

@@ -192,7 +192,12 @@ class BlockRenderer:
         attributes = block.meta.attributes
         width, height = attributes.get("width", ""), attributes.get("height", "")
         uri = self._links.image(block.target, block.folder)
-        figure = nodes.figure("", self._inline.picture(uri, block.alt, width, height, block.position))
+        picture = self._inline.picture(uri, block.alt, width, height, block.position)
+        if link := uri if attributes.get("link") == "self" else attributes.get("link"):
+            picture = nodes.paragraph(
+                "", "", self._inline.linked(link, self._links.link(link), [picture], block.position)
+            )
+        figure = nodes.figure("", picture)
         if attributes.get("align") == "center":
             figure["align"] = "center"
         if block.meta.title:

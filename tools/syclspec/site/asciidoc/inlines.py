@@ -83,6 +83,11 @@ class InlineRenderer:
             image["height"] = height
         return image
 
+    def linked(self, url: str, to: Destination | None, content: list[nodes.Node], position: Position) -> nodes.Element:
+        if to is None:
+            return placed(nodes.reference("", "", *content, refuri=url), position)
+        return placed(self._linker.link(to, content, position), position)
+
     def _all(self, elements: Iterable[Inline | str], text: Text) -> list[nodes.Node]:
         return [nodes.Text(one) if isinstance(one, str) else self._methods[one.kind](one, text) for one in elements]
 
@@ -114,9 +119,7 @@ class InlineRenderer:
         position = text.position(element.row)
         if nested:
             return nodes.inline("", "", *content)
-        if to is None:
-            return placed(nodes.reference("", "", *content, refuri=element.target), position)
-        return placed(self._linker.link(to, content, position), position)
+        return self.linked(element.target, to, content, position)
 
     def _borrowed(self, to: Destination, style: str = "") -> list[nodes.Node]:
         """The title of what a cross reference leads to, without the title's own anchors and footnotes."""
