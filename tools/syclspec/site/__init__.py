@@ -13,6 +13,7 @@ from sphinx.util.typing import ExtensionMetadata
 from syclspec.settings import find_root
 from syclspec.site import confine, markup, replay, rst
 from syclspec.site.annotate import Annotate
+from syclspec.site.attachments import disarm_attachments
 from syclspec.site.domain import RequirementRole, SpecDomain
 from syclspec.site.formulas import use_mathml
 from syclspec.site.names import LinkedListing, depart_listing, visit_listing
@@ -48,6 +49,7 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.connect("config-inited", use_mathml)
     app.connect("builder-inited", _start)
     app.connect("env-updated", _finish_reading)
+    app.connect("build-finished", disarm_attachments)
     return {"env_version": 2, "parallel_read_safe": True, "parallel_write_safe": True}
 
 

@@ -14,7 +14,7 @@ from syclspec.readers.asciidoc.links import runs_script
 
 logger = logging.getLogger(__name__)
 
-_CLEANER = nh3.Cleaner(attributes={**nh3.ALLOWED_ATTRIBUTES, "*": {"class", "id", "lang", "title"}})
+clean_html = nh3.Cleaner(attributes={**nh3.ALLOWED_ATTRIBUTES, "*": {"class", "id", "lang", "title"}}).clean
 # docutils writes these as <video> and <object>, with their name and description unescaped.
 _NOT_A_PICTURE = ("video/", "application/x-shockwave-flash")
 
@@ -27,7 +27,7 @@ class Sanitise(SphinxTransform):
     def apply(self, **kwargs: Any) -> None:
         for node in list(self.document.findall(nodes.Element)):
             if isinstance(node, nodes.raw) and "html" in node.get("format", "").split():
-                node[:] = [nodes.Text(_CLEANER.clean(node.astext()))]
+                node[:] = [nodes.Text(clean_html(node.astext()))]
             elif isinstance(node, nodes.meta) and "http-equiv" in node:
                 node.parent.remove(node)
             elif isinstance(node, addnodes.toctree):
