@@ -165,12 +165,15 @@ def call_site() -> str:
     return f"{frame.f_code.co_filename}:{source_span(frame.f_code, frame.f_lasti)}"
 
 
-def load(memory: Storage, index: int, cell: int = 0) -> Any:
-    """One scalar of the element at a flat index, which the caller has checked. `cell` is a constant."""
+def load(memory: Storage, index: int, cell: int = 0, is_copy: bool = False) -> Any:
+    """One scalar of the element at a flat index, which the caller has checked. `cell` is a constant.
+
+    A copy may load an indeterminate value and store it again, so only another use of it is a fault.
+    """
     return _work_item().load(memory, index, cell)
 
 
-def store(memory: Storage, index: int, value: Any, cell: int = 0) -> None:
+def store(memory: Storage, index: int, value: Any, cell: int = 0, is_copy: bool = False) -> None:
     """The value is cast to the cell's type."""
     _work_item().store(memory, index, value, cell)
 

@@ -14,13 +14,13 @@ from syclref.api.boxes import Box
 from syclref.api.buffers import buffer, check_within
 from syclref.api.elements import element_type, is_type
 from syclref.api.handlers import handler
-from syclref.api.host_arrays import Elements, HostArray, host_fault
+from syclref.api.host_arrays import HostArray, host_fault
 from syclref.api.launches import sizes_of
 from syclref.api.modes import BASE_ALIGNMENT, access_mode, target
 from syclref.api.ordering import Command
 from syclref.api.properties import WithProperties, no_init, property, split_properties
 from syclref.api.tracebacks import ill_formed, public
-from syclref.devices.base import Allocation, AllocationKind
+from syclref.devices.base import Allocation, AllocationKind, Indices
 from syclref.errors import Fault, compile_error, errc, exception
 from syclref.intrinsics import on_device
 from syclref.lang import ranges
@@ -90,7 +90,7 @@ class _BufferAccessor(HostArray):
         unbound = Allocation(source.dtype, source.shape, AllocationKind.device, self._contents.site)
         Array.__init__(self, unbound, shape, offset, pitch, "read_write" if self._writes else "read")
 
-    def _elements(self) -> Elements:
+    def _elements(self) -> Indices:
         box = Box.of(self)
         return range(box.start, box.start + box.shape[0]) if len(box.shape) == 1 else box.indices()
 

@@ -94,6 +94,7 @@ def _note_exchange(backend: Device, command: Command, box: Box, packed: Allocati
     """False if some of the source was never written. Only the device's own copy carries that over to the target."""
     places: list[tuple[Allocation, range | NDArray[np.intp]]]
     places = [(box.allocation, box.indices()), (packed, range(packed.count))]
+    places = [(allocation, allocation.cells_of_elements(elements)) for allocation, elements in places]
     target, source = places if into_box else places[::-1]
     try:
         backend.note_host_access(*source, reads=True, writes=False, task=command)

@@ -145,17 +145,19 @@ def _access(
 
 
 @primitive(intrinsics.load)
-def _load(ctx: Context, memory: MemoryChoice, index: Value, cell: Value = 0) -> Value:
+def _load(ctx: Context, memory: MemoryChoice, index: Value, cell: Value = 0, is_copy: bool = False) -> Value:
     def emit(chosen: Memory, cell: int, args: tuple[Op, ...], dtype: DType) -> Op:
-        return ctx.emit(Opcode.LOAD, args, dtype, Access(chosen, cell))
+        return ctx.emit(Opcode.LOAD, args, dtype, Access(chosen, cell, is_copy=is_copy))
 
     return _access(ctx, memory, index, cell, (), emit)
 
 
 @primitive(intrinsics.store)
-def _store(ctx: Context, memory: MemoryChoice, index: Value, value: Value, cell: Value = 0) -> Value:
+def _store(
+    ctx: Context, memory: MemoryChoice, index: Value, value: Value, cell: Value = 0, is_copy: bool = False
+) -> Value:
     def emit(chosen: Memory, cell: int, args: tuple[Op, ...], _: DType) -> Op:
-        return ctx.emit(Opcode.STORE, args, VOID, Access(chosen, cell))
+        return ctx.emit(Opcode.STORE, args, VOID, Access(chosen, cell, is_copy=is_copy))
 
     return _access(ctx, memory, index, cell, (value,), emit)
 

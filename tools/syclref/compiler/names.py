@@ -7,8 +7,19 @@ from syclref.compiler.context import Context, Restart
 from syclref.compiler.conversions import as_op
 from syclref.compiler.fields import field_names, read_field
 from syclref.compiler.source import assigned_names
-from syclref.compiler.values import Enumerated, Instance, Items, MaybeBound, MemoryChoice, Scope, Value, Variable
+from syclref.compiler.values import (
+    Enumerated,
+    Instance,
+    Items,
+    MaybeBound,
+    MemoryChoice,
+    Scalar,
+    Scope,
+    Value,
+    Variable,
+)
 from syclref.errors import Fault
+from syclref.ir.nodes import Memory, Opcode
 from syclref.ir.types import address_space
 from syclref.sites import is_own_file
 
@@ -36,12 +47,18 @@ def _name_memory(ctx: Context, instance: Instance, name: str, depth: int = 2) ->
     """Reports call static memory by the first of the user's variables to hold it."""
     for field in field_names(instance):
         value = read_field(ctx, instance, field, ctx.state)
-        if type(value) is MemoryChoice:
-            for memory in value.memories:
-                if memory.name == UNNAMED.get(memory.space):
-                    memory.name = name
-        elif type(value) is Instance and value.host is None and depth > 1:
+        for memory in _memories_of(value):
+            if memory.name == UNNAMED.get(memory.space):
+                memory.name = name
+        if type(value) is Instance and value.host is None and depth > 1:
             _name_memory(ctx, value, name, depth - 1)
+
+
+def _memories_of(value: Value) -> tuple[Memory, ...]:
+    """An empty structure holds the scalars that it has copied from memory without dimensions."""
+    if type(value) is tuple and value and type(first := value[0]) is Scalar and first.op.opcode is Opcode.LOAD:
+        return () if first.op.detail.memory.shape else (first.op.detail.memory,)
+    return value.memories if type(value) is MemoryChoice else ()
 
 
 def read_name(ctx: Context, name: str) -> Value:

@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 
 from syclref.errors import errc, exception
 from syclref.ir.nodes import Kernel
-from syclref.ir.types import DType, Storage, address_space
+from syclref.ir.types import DType, Storage, address_space, cells_of
 from syclref.sites import Site
+
+type Indices = range | NDArray[np.intp]
 
 ALIGNMENT = 256  # of every allocation, in bytes. It is what the CUDA driver promises.
 
@@ -55,12 +57,20 @@ class Allocation(Storage):
 
     def __init__(self, dtype: DType, shape: tuple[int, ...], kind: AllocationKind, site: Site) -> None:
         super().__init__(address_space.global_space, dtype, shape)
+        self.cells_per_element = len(cells_of(dtype))
         self.kind = kind
         self.site = site
         self.freed_at: Site | None = None
         self.owner: Any = None  # The API's: a context, or a buffer's contents.
         self.address = 0
         self.host_bytes: NDArray[np.uint8] | None = None  # None if the host cannot reach them
+
+    def cells_of_elements(self, elements: Indices) -> Indices:
+        """A cell's number is `element * cells_per_element + cell`. A range of elements has no gaps."""
+        width = self.cells_per_element
+        if isinstance(elements, range):
+            return range(elements.start * width, elements.stop * width)
+        return elements.ravel() if width == 1 else (elements.reshape(-1, 1) * width + range(width)).ravel()
 
     def export(self, protocol: str, shape: tuple[int, ...], dtype: DType) -> Any:
         """The attribute by which another library takes an array, such as `__cuda_array_interface__`."""
@@ -166,27 +176,19 @@ class Device(ABC):
         raise exception(errc.invalid, f"{site}: the {self.name} device shares memory with no other library")
 
     def note_host_access(  # noqa: B027
-        self,
-        allocation: Allocation,
-        elements: range | NDArray[np.intp],
-        *,
-        reads: bool,
-        writes: bool,
-        task: Command | None = None,
-        part: range | None = None,
+        self, allocation: Allocation, cells: Indices, *, reads: bool, writes: bool, task: Command | None = None
     ) -> None:
-        """The host, or a host task, is about to touch these flat indices. A checking device may raise a fault.
+        """The host, or a host task, is about to touch these cells. A checking device may raise a fault.
 
         With neither `reads` nor `writes` it takes a view, through which it may do either, or nothing: that marks the
-        elements as written, and clashes with any command that writes them and that nobody has waited for. A `part` is
-        the cells of each element that it touches, if not all.
+        cells as written, and clashes with any command that writes them and that nobody has waited for.
         """
 
     def has_host_checks(self, allocation: Allocation) -> bool:
         """Whether `note_host_access` could do anything now, for the host itself."""
         return False
 
-    def note_indeterminate(self, allocation: Allocation, elements: range | NDArray[np.intp]) -> None:  # noqa: B027
+    def note_indeterminate(self, allocation: Allocation, elements: Indices) -> None:  # noqa: B027
         """A `no_init` accessor discards these elements."""
 
     def use_by(self, command: Command, allocation: Allocation, elements: range) -> str | None:

@@ -9,15 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from syclref.devices import pages
-from syclref.devices.base import Allocation, AllocationKind, Command, Device, Span
+from syclref.devices.base import Allocation, AllocationKind, Command, Device, Indices, Span
 from syclref.devices.ordering import CellSet, Clash, History, Touch, Use, cell_set
 from syclref.errors import Fault, errc, exception, undefined_behavior
 from syclref.ir.types import DType, cells_of
 from syclref.sites import Site, calling_site
 
 __tracebackhide__ = True
-
-type Indices = range | NDArray[np.intp]
 
 USM_ASPECTS = {f"usm_{kind}_allocations" for kind in ("device", "host", "shared", "atomic_host", "atomic_shared")}
 _MOST_SITES = 4
@@ -47,11 +45,8 @@ def _subscript(element: int, shape: tuple[int, ...]) -> str:
 
 
 class HostAllocation(Allocation):
-    """A cell's number is `element * cells_per_element + cell`."""
-
     def __init__(self, dtype: DType, shape: tuple[int, ...], kind: AllocationKind, site: Site) -> None:
         super().__init__(dtype, shape, kind, site)
-        self.cells_per_element = len(cells_of(dtype))
         self.cell_count = self.count * self.cells_per_element
         self.data = self.host_bytes = pages.zeros(self.nbytes)
         self.address = pages.address_of(self.data)
@@ -60,14 +55,6 @@ class HostAllocation(Allocation):
     @property
     def history(self) -> History:
         return self._history
-
-    def cells_of_elements(self, elements: Indices, part: range | None = None) -> Indices:
-        width = self.cells_per_element
-        if isinstance(elements, range):
-            if elements.step == 1 and part is None:
-                return range(elements.start * width, elements.stop * width)
-            elements = np.arange(elements.start, elements.stop, elements.step)
-        return elements.ravel() if width == 1 else (elements.reshape(-1, 1) * width + (part or range(width))).ravel()
 
     def cells_of_bytes(self, start: int, stop: int) -> Indices:
         """Those that have a byte in the interval."""
@@ -112,8 +99,8 @@ class HostAllocation(Allocation):
 
 
 def _where(use: Use, cell: int) -> str:
-    culprit = next(filter(None, (find(cell) for find in use.finders)), None)
-    sites = use.sites if culprit is None else [culprit.site]
+    culprit = next(filter(None, (find(cell, len(use.finders) == 1) for find in use.finders)), None)
+    sites = [culprit.site] if culprit and culprit.site else use.sites
     who = f"its work-item {culprit.work_item} " if culprit and culprit.work_item else ""
     submitted = f"{use.actor[0].upper()}{use.actor[1:]} was submitted\n{use.command.site.quote()}"
     lines = "\nor\n".join(
@@ -169,19 +156,11 @@ class HostDevice(Device):
         """Nothing is ever left to do."""
 
     def note_host_access(
-        self,
-        allocation: Allocation,
-        elements: Indices,
-        *,
-        reads: bool,
-        writes: bool,
-        task: Command | None = None,
-        part: range | None = None,
+        self, allocation: Allocation, cells: Indices, *, reads: bool, writes: bool, task: Command | None = None
     ) -> None:
         memory = on_host(allocation)
         if task is None and memory.history.is_settled():
             return
-        cells = memory.cells_of_elements(elements, part)
         touch = Touch.write if writes else Touch.read
         if task is None:
             memory.note_host_use(touch, cells, touch.verb if reads or writes else "takes a view of")

@@ -68,16 +68,17 @@ def cell_set(cells: range | NDArray[np.intp]) -> CellSet:
 
 
 class Culprit(NamedTuple):
-    """Who, within a launch, touched a cell. A single task has no work-item to name."""
+    """Who, within a launch, touched a cell. A single task has no work-item to name, and the line may be unknown."""
 
     work_item: str | None
-    site: Site
+    site: Site | None
 
 
 class Use(NamedTuple):
     """`actor` is what a report calls the command. `name` is a kernel's for the memory, which it uses at `sites`.
 
-    `finders` look for the culprit of a cell, each in one of the launches that this stands for.
+    `finders` look for the culprit of a cell, each in one of the launches that this stands for. They are told if
+    theirs is the only one, which must then have touched the cell.
     """
 
     command: Command
@@ -85,7 +86,7 @@ class Use(NamedTuple):
     actor: str
     name: str = ""
     sites: tuple[Site, ...] = ()
-    finders: tuple[Callable[[int], Culprit | None], ...] = ()
+    finders: tuple[Callable[[int, bool], Culprit | None], ...] = ()
 
 
 class Clash(NamedTuple):

@@ -56,7 +56,9 @@ class Opcode(StrEnum):
     LOAD = auto()  # (int64 element index). detail: Access
     STORE = auto()  # (int64 element index, value). detail: Access
     ATOMIC = auto()  # (int64 element index[, expected][, value]) -> the old value, or nothing. detail: Access
-    WRITTEN = auto()  # (int64 element index, its LOAD) -> whether the cell was. Only `reference` adds it. detail: Access
+    WRITTEN = (
+        auto()
+    )  # (int64 element index, its LOAD) -> whether the cell was. Only `reference` adds it. detail: Access
     FENCE = auto()  # detail: (memory_order, memory_scope)
 
     # Every work-item of the group must reach the same one of these, in the same iteration of each loop around it.
@@ -104,6 +106,7 @@ class Access(NamedTuple):
     order: memory_order = memory_order.relaxed
     scope: memory_scope = memory_scope.device
     failure_order: memory_order = memory_order.relaxed
+    is_copy: bool = False  # It only moves a value, which may be indeterminate.
 
 
 class Check(NamedTuple):

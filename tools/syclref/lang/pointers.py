@@ -92,10 +92,16 @@ class multi_ptr(RandomAccess):
 
     def __getitem__(self, index: Any) -> Any:
         """As in C++, a negative index reaches back toward the start of the array."""
-        return self.array[self.position + distance_of(index)]
+        return self.array[self._reached(index)]
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        self.array[self.position + distance_of(index)] = value
+        self.array[self._reached(index)] = value
+
+    def _reached(self, index: Any) -> int:
+        element = self.position + distance_of(index)
+        if not on_device():  # There an array would count a negative index from its end.
+            require(element >= 0, Fault.out_of_bounds, "a pointer reaches element {}, before its array", element)
+        return element
 
     def __add__(self, count: Any) -> multi_ptr:
         moved = multi_ptr(self)

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from syclref.errors import compile_error
-from syclref.intrinsics import allocate, constant
-from syclref.ir.types import address_space
+from syclref.intrinsics import allocate, compile_time, constant, load, store
+from syclref.ir.types import Storage, address_space, cells_of
 from syclref.lang.arrays import Array, library
 from syclref.lang.layout import Aggregate
 from syclref.lang.operators import as_number
@@ -65,8 +65,30 @@ def _is_structure(shape: Any, dtype: Any) -> bool:
     return isinstance(shape, tuple) and len(shape) == 0 and np.dtype(dtype).names is not None
 
 
+@compile_time
+def _cell_numbers(dtype: Any) -> tuple[int, ...]:
+    return tuple(range(len(cells_of(dtype))))
+
+
+def _copied_scalars(source: Storage, flat: int) -> tuple[Any, ...]:
+    return tuple(load(source, flat, cell, is_copy=True) for cell in _cell_numbers(source.dtype))
+
+
+def _copy_rows(target: Array, source: Array) -> None:
+    """What is indeterminate in the source is so in the target."""
+    for index in range(len(target)):
+        if target.ndim > 1:
+            _copy_rows(target[index], source[index])
+        else:
+            for cell, scalar in enumerate(_copied_scalars(source.storage, source.locate((index,)))):
+                store(target.storage, target.locate((index,)), scalar, cell, is_copy=True)
+
+
 def empty(shape: Any, dtype: Any = float) -> Any:
-    return full(shape, 0, dtype) if _is_structure(shape, dtype) else private_array(dtype, shape)
+    if not _is_structure(shape, dtype):
+        return private_array(dtype, shape)
+    unwritten = allocate(address_space.private_space, np.dtype(dtype), ())
+    return library("records").record_of(unwritten.dtype, _copied_scalars(unwritten, 0))
 
 
 def full(shape: Any, fill_value: Any, dtype: Any = None) -> Any:
@@ -135,7 +157,10 @@ def _nested(value: Any, of_structures: bool) -> tuple[tuple[int, ...], tuple[Any
 def array(values: Any, dtype: Any = None) -> Any:
     if isinstance(values, Array):
         made = private_array(values.dtype if dtype is None else dtype, values.shape)
-        made[:] = values
+        if made.dtype == values.dtype:
+            _copy_rows(made, values)
+        else:
+            made[:] = values
         return made
     shape, items = _nested(values, dtype is not None and np.dtype(dtype).names is not None)
     if _is_structure(shape, dtype):

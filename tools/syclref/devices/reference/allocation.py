@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import weakref
 from collections.abc import Sequence
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from syclref.devices import pages
-from syclref.devices.base import AllocationKind
-from syclref.devices.host import HostAllocation, Indices
+from syclref.devices.base import AllocationKind, Indices
+from syclref.devices.host import HostAllocation
 from syclref.devices.ordering import BLOCK, CellSet, History, Touch, bits_of
 from syclref.devices.reference.context import STATES_MARGIN, WRITTEN
 from syclref.errors import undefined_behavior
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 
 __tracebackhide__ = True
 
+LARGE = 1 << 12  # cells. On fewer, witnesses would take far longer to compile than to run.
+MOST_SHADOWS = 2  # With a third, a cell's shadows and state would take more than 24 bytes.
 _WRITTEN = np.array(WRITTEN, np.uint8)
 _DENSE = 64  # To touch one cell in this many is to touch nearly every page.
 _MOST_BYTES_COPIED = 1 << 14
@@ -41,6 +44,7 @@ class Usage(NamedTuple):
 class Role(NamedTuple):
     """All that a kernel's text may do with an array."""
 
+    position: int  # among the kernel's arrays
     widths: tuple[int, ...]  # of its shadows
     usages: Sequence[Usage]
     reads: bool
@@ -64,8 +68,14 @@ class Contents:
         return self._small if self._large is None else self._large()
 
 
+@cache
+def _lent_shadow(position: int, number: int, width: int) -> NDArray[np.uint8]:
+    """Small arrays share their further shadows, since launches take turns and ignore the stamps of earlier ones."""
+    return pages.zeros(width * LARGE)
+
+
 def _selection(cells: Indices) -> slice | NDArray[np.intp]:
-    return slice(cells.start, cells.stop) if isinstance(cells, range) else cells
+    return slice(cells.start, cells.stop, cells.step) if isinstance(cells, range) else cells
 
 
 class CheckedAllocation(HostAllocation):
@@ -77,8 +87,9 @@ class CheckedAllocation(HostAllocation):
         self._states = self._bytes[STATES_MARGIN:-STATES_MARGIN]
         self._blocks = bytearray(self.cell_count // BLOCK + 1)  # 1 where a block's states have `Touch` bits
         self._shadows: dict[tuple[int, int], NDArray[np.uint8]] = {}  # by number and width
-        self._addresses: dict[tuple[int, ...], list[int]] = {}
+        self._addresses: dict[tuple[int, tuple[int, ...]], list[int]] = {}  # by position and widths
         self.is_all_written = False  # as far as is known
+        self._partly_written: set[int] = set()
         self._is_dense = False
         self._last_launch: tuple[Recording, Sequence[Usage]] | None = None
         self._contents: Contents | None = None
@@ -93,7 +104,7 @@ class CheckedAllocation(HostAllocation):
         """Get ready for a launch. Gives the addresses that it needs and, if it reads, what it will find."""
         if self._last_launch is not None:
             self._collect()
-        addresses = self._addresses.get(role.widths) or self._add_shadows(role.widths)
+        addresses = self._addresses.get(role[:2]) or self._add_shadows(role)
         if work_items * _DENSE >= self.cell_count > BLOCK:
             self._expect_dense_use()
             for key in enumerate(role.widths):
@@ -107,12 +118,17 @@ class CheckedAllocation(HostAllocation):
             self.is_all_written = False
         return addresses, contents
 
-    def _add_shadows(self, widths: tuple[int, ...]) -> list[int]:
-        for number, width in set(enumerate(widths)).difference(self._shadows):
-            self._shadows[number, width] = pages.zeros(width * self.cell_count)
-        shadows = [self._shadows[key] for key in enumerate(widths)]
+    def _add_shadows(self, role: Role) -> list[int]:
+        shadows = [self._shadow(role, number, width) for number, width in enumerate(role.widths)]
         arrays = self.data, self._states, np.frombuffer(self._blocks, np.uint8), *shadows
-        return self._addresses.setdefault(widths, list(map(pages.address_of, arrays)))
+        return self._addresses.setdefault(role[:2], list(map(pages.address_of, arrays)))
+
+    def _shadow(self, role: Role, number: int, width: int) -> NDArray[np.uint8]:
+        if number >= MOST_SHADOWS and self.cell_count < LARGE:
+            return _lent_shadow(role.position, number, width)
+        if (number, width) not in self._shadows:
+            self._shadows[number, width] = pages.zeros(width * self.cell_count)
+        return self._shadows[number, width]
 
     def _expect_dense_use(self) -> None:
         if not self._is_dense:
@@ -160,8 +176,24 @@ class CheckedAllocation(HostAllocation):
         return None if states.all() else int(cells[int(states.argmin())])
 
     def written(self, cells: Indices) -> NDArray[np.uint8] | bool:
-        """True if they all are."""
-        return self.first_unwritten(cells) is None or self._states[_selection(cells)] & _WRITTEN
+        """For a copy, which may take just the written bytes of a partly written cell. True if they all are."""
+        if self.first_unwritten(cells) is None:
+            return True
+        written = self._states[_selection(cells)] & _WRITTEN
+        if self._partly_written:
+            written |= np.isin(cells, list(self._partly_written))
+        return written
+
+    def mark_bytes(self, start: int, stop: int, written: NDArray[np.uint8] | bool) -> None:
+        """An unwritten cell that they cover only the start of stays so."""
+        unfinished = None
+        if start < stop and stop % self.dtype.itemsize:
+            cut = np.intersect1d(self.cells_of_bytes(stop - 1, stop), self.cells_of_bytes(stop, stop + 1))
+            unfinished = self.first_unwritten(cut)
+        self.mark(self.cells_of_bytes(start, stop), written)
+        if unfinished is not None:
+            self.mark(range(unfinished, unfinished + 1), False)
+            self._partly_written.add(unfinished)
 
     def mark(self, cells: Indices, written: NDArray[np.uint8] | bool) -> None:
         """Whatever is not a kernel calls this before it changes the cells."""

@@ -1,4 +1,4 @@
-"""Lets a kernel copy a structure or a vector that is only partly written. To use an unwritten part is the fault.
+"""Lets a kernel copy a structure, a vector or an array that is partly written. To use an unwritten part is the fault.
 
 Each value that may be such a part gets an `origin` beside it: 0 if it was written, and otherwise where it was read.
 """
@@ -26,7 +26,7 @@ class Copying(Access):
 
 
 def _is_part(access: Op) -> bool:
-    return len(cells_of(access.detail.memory.dtype)) > 1
+    return access.detail.is_copy or len(cells_of(access.detail.memory.dtype)) > 1
 
 
 def _is_in_transit(access: Op) -> bool:
@@ -47,13 +47,16 @@ def _used(op: Op) -> list[Op]:
 
 
 def _copied_parts(kernel: Kernel) -> list[Op]:
-    """The loads by which one expression reads several parts of an element, but for those that are used at once."""
+    """The loads that say they copy, or read several parts of an element together, unless they are used at once."""
     together: defaultdict[object, list[Op]] = defaultdict(list)
     for node in walk(kernel.body):
         if isinstance(node, Op) and node.opcode is Opcode.LOAD and _is_part(node):
             index = node.args[0].detail if node.args[0].opcode is Opcode.CONSTANT else node.args[0]
             together[node.detail.memory, index, node.site].append(node)
-    parts = [load for loads in together.values() if len({load.detail.cell for load in loads}) > 1 for load in loads]
+    parts: list[Op] = []
+    for loads in together.values():
+        is_whole = len({load.detail.cell for load in loads}) > 1
+        parts += [load for load in loads if is_whole or load.detail.is_copy]
     if not parts:
         return []
     used: set[Op] = set()

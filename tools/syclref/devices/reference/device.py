@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from syclref.devices import pages
-from syclref.devices.base import Allocation, Command, Executable, Span, Traits
-from syclref.devices.host import USM_ASPECTS, HostDevice, Indices, element_name
+from syclref.devices.base import Allocation, Command, Executable, Indices, Span, Traits
+from syclref.devices.host import USM_ASPECTS, HostDevice, element_name
 from syclref.devices.reference.allocation import CheckedAllocation
 from syclref.devices.reference.profiles import OPTIONAL_ASPECTS, Profile
 from syclref.devices.reference.threads import core_count
@@ -68,29 +68,19 @@ class ReferenceDevice(HostDevice):
     def copy(self, command: Command, target: Span | NDArray[np.uint8], source: Span | NDArray[np.uint8]) -> None:
         """To copy what was never written is no fault, but the copy is no more written than its source."""
         if isinstance(target, Span):
-            memory = _checked(target.allocation)
-            cells = memory.cells_of_bytes(target.start, target.stop)
-            memory.mark(cells, _written_after_copy(target, source) if isinstance(source, Span) else True)
+            written = _written_after_copy(target, source) if isinstance(source, Span) else True
+            _checked(target.allocation).mark_bytes(target.start, target.stop, written)
         super().copy(command, target, source)
 
     def fill(self, command: Command, target: Span, pattern: bytes) -> None:
-        memory = _checked(target.allocation)
-        memory.mark(memory.cells_of_bytes(target.start, target.stop), True)
+        _checked(target.allocation).mark_bytes(target.start, target.stop, True)
         super().fill(command, target, pattern)
 
     def note_host_access(
-        self,
-        allocation: Allocation,
-        elements: Indices,
-        *,
-        reads: bool,
-        writes: bool,
-        task: Command | None = None,
-        part: range | None = None,
+        self, allocation: Allocation, cells: Indices, *, reads: bool, writes: bool, task: Command | None = None
     ) -> None:
-        super().note_host_access(allocation, elements, reads=reads, writes=writes, task=task, part=part)
+        super().note_host_access(allocation, cells, reads=reads, writes=writes, task=task)
         memory = _checked(allocation)
-        cells = memory.cells_of_elements(elements, part)
         if reads and (cell := memory.first_unwritten(cells)) is not None:
             element = element_name("element ", memory.dtype, memory.shape, cell)
             message = f"the host reads {element} of the memory allocated at {memory.site}, which nothing has written"

@@ -6,6 +6,7 @@ from functools import cached_property
 from operator import attrgetter
 
 from syclref.devices.base import Executable, Invocation, KernelTraits
+from syclref.devices.reference.allocation import LARGE
 from syclref.devices.reference.copies import allow_partial_copies
 from syclref.devices.reference.launch import run_launch
 from syclref.devices.reference.plan import GLOBAL, PRIVATE, Plan
@@ -20,7 +21,6 @@ __tracebackhide__ = True
 type Numbers = tuple[int, ...]
 
 PRIVATE_MEMORY_LIMIT = 1 << 20
-LARGE = 1 << 12  # cells. On fewer, witnesses would save little memory, and take far longer to compile than to run.
 
 
 class ReferenceExecutable(Executable):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from syclref.devices.ordering import Touch
-from syclref.devices.reference.allocation import Role, Usage
+from syclref.devices.reference.allocation import MOST_SHADOWS, Role, Usage
 from syclref.devices.reference.context import HEADER_BYTES, SITE_BITS, WITNESS_BITS
 from syclref.devices.reference.copies import Copying
 from syclref.devices.reference.meetings import may_interleave, meeting_scope, ordering_scope
@@ -24,7 +24,6 @@ GLOBAL = address_space.global_space
 PRIVATE = address_space.private_space
 DIVISIONS = (Opcode.DIV, Opcode.REM, Opcode.FLOOR_DIV, Opcode.FLOOR_MOD)
 SHADOWS_FROM = 3  # A memory is passed as the addresses of its data, its states, its blocks' flags and its shadows.
-_MOST_SHADOWS = 2  # With a third, a cell's shadows and state would take more than 24 bytes.
 
 
 class Kind(NamedTuple):
@@ -118,7 +117,7 @@ class Plan:
         self.watches = {array: self._watch(array, kinds) for array, kinds in racing.items()}
         self.global_arrays = [array for array in self.accesses if array.space is GLOBAL]
         self.local_arrays = [array for array in self.accesses if array.space is LOCAL]
-        self.roles = [self._role(array) for array in self.global_arrays]
+        self.roles = [self._role(*each) for each in enumerate(self.global_arrays)]
         # Any other launch that needs what a group has, or a shuffled order, runs as groups of one.
         needs_groups = bool(self.synchronizes or self.local_arrays or self.collectives)
         self.in_groups = kernel.launch.kind is LaunchKind.nd_range or needs_groups or profile.seed is not None
@@ -158,11 +157,11 @@ class Plan:
         kinds = sorted({kind for op in accesses for kind in self.kinds(op)}, reverse=True)  # A report prefers a write.
         return [kind for kind in kinds if any(map(kind.conflicts_with, kinds))]
 
-    def _role(self, array: Memory) -> Role:
+    def _role(self, position: int, array: Memory) -> Role:
         opcodes = {op.opcode for op in self.accesses[array]}
         reads, writes = opcodes != {Opcode.STORE}, opcodes != {Opcode.LOAD}
         unwrites = any(op.opcode is Opcode.STORE and isinstance(op.detail, Copying) for op in self.accesses[array])
-        return Role(self.watches[array].widths, self._usages(array), reads, writes, unwrites)
+        return Role(position, self.watches[array].widths, self._usages(array), reads, writes, unwrites)
 
     def _usages(self, array: Memory) -> list[Usage]:
         by_touch: dict[Touch, list[Op]] = {}
@@ -178,7 +177,7 @@ class Plan:
     def is_crowded(self) -> bool:
         """Whether an array has more shadows than it could have if it were large."""
         widths = [len(self.watches[array].widths) for array in self.global_arrays]
-        return not self.synchronizes and max(widths, default=0) > _MOST_SHADOWS
+        return not self.synchronizes and max(widths, default=0) > MOST_SHADOWS
 
     def _watch(self, array: Memory, kinds: list[Kind]) -> Watch:
         shadows, count = {}, 0
@@ -190,7 +189,7 @@ class Plan:
             count += needed
         if self.synchronizes and any(op.opcode is Opcode.ATOMIC for op in self.accesses[array]):
             return Watch(shadows, count, (8,) * (count + 1))
-        if count > _MOST_SHADOWS and array in self._large and not self.synchronizes and self._number_early(array):
+        if count > MOST_SHADOWS and array in self._large and not self.synchronizes and self._number_early(array):
             return Watch(dict.fromkeys(kinds, ()), None, (8, 8, 6), has_witnesses=True)
         return Watch(shadows, None, (8,) * count)
 

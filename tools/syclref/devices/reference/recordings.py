@@ -30,7 +30,7 @@ class Recording:
         finders = (partial(self._find_culprit, usage),) if self.has_finished and not self.principal else ()
         return Use(self.command, usage.touch, f"kernel '{kernel}'", name, usage.sites, finders)
 
-    def _find_culprit(self, usage: Usage, cell: int) -> Culprit | None:
+    def _find_culprit(self, usage: Usage, cell: int, is_touched: bool) -> Culprit | None:
         from syclref.devices.reference.replays import find_culprit
 
-        return find_culprit(self, usage.array, usage.touch, cell)
+        return find_culprit(self, usage.array, usage.touch, cell, is_touched)

@@ -127,3 +127,84 @@ def test_a_ufunc_reads_its_operands_and_writes_its_output(q):
     q.copy(values, out, 4)
     with pytest.raises(sycl.undefined_behavior, match="unsynchronized_access: the host writes"):
         np.negative(np.arange(4, dtype=np.int32), out=values)
+
+
+INNER = np.dtype([("p", np.int16), ("q", np.float32)], align=True)
+NESTED = np.dtype([("a", np.int8), ("grid", np.int32, (2, 3)), ("inner", INNER, 2), ("z", np.float64)], align=True)
+
+
+def scalars_of(array):
+    """A function that reads each, from any array of this shape and type."""
+    paths = [("a",), ("z",), *(("grid", index) for index in np.ndindex(2, 3))]
+    paths += [("inner", index, name) for index in range(2) for name in INNER.names]
+    for index in np.ndindex(array.shape):
+        for path in paths:
+            yield eval("lambda a: a" + "".join(f"[{key!r}]" for key in (index, *path)))
+
+
+@pytest.mark.parametrize(
+    "chain",
+    [
+        *("[1][2]", "[1][2]['z']", "[1, 2][3]", "[-1][::-2]['a']", "['grid'][1][0][1][2]", "['grid'][:, 1, :, ::2]"),
+        *("[0][1]['grid'][1]", "[0][1]['inner'][1]", "[0][1]['inner']['q']", "['inner']['p'][1:]", "[1:][0][1:]"),
+        *("[['a', 'z']][0]", "['grid'][[0, 1], [2, 0], 1, [0, 2]]", "[0][[0, 2]]", "[:, ::-1][0]['inner'][..., 0]"),
+        *("[0][np.int64(1)]['a']", "[1][0 if a.ndim else 1]['z']", "['a'][np.eye(2, 3, dtype=bool)]", "[1][0:0]"),
+    ],
+)
+def test_a_chain_of_subscripts_touches_only_what_it_selects(q, chain):
+    array, model = sycl.malloc_shared(NESTED, (2, 3), q), np.zeros((2, 3), NESTED)
+    for each in array, model:
+        exec(f"a{chain} = 7", {"a": each, "np": np})
+    for read in scalars_of(model):
+        if read(model):
+            assert read(array) == 7
+        else:
+            with pytest.raises(sycl.undefined_behavior, match="uninitialized_read"):
+                read(array)
+
+
+@pytest.mark.parametrize("device", ["reference", "python"])
+def test_a_chain_of_subscripts_clashes_only_where_it_leads(device):
+    q = sycl.queue(device)
+    grid, out = sycl.malloc_shared(np.int32, (4, 3), q), sycl.malloc_shared(sycl.int3, 4, q)
+    grid[:] = 1
+
+    def kernel(i):
+        out[i][0] = grid[i, 0]
+
+    q.parallel_for(4, kernel)
+    grid[2][1] += 1
+    out[2][1] = out[3, 2] = grid[2][1]
+    with pytest.raises(sycl.undefined_behavior, match=r"the host writes grid\[2, 0\]"):
+        grid[2][0] = 0
+    with pytest.raises(sycl.undefined_behavior, match=r"the host reads out\[2\]\[0\]"):
+        (out + 1)[1][0]
+    q.wait()
+    assert (out[2, 0], out[2, 1], out[3][2]) == (1, 2, 2)
+
+
+def test_a_chain_of_subscripts_is_checked_as_one_subscript_is():
+    values = sycl.host_accessor(sycl.buffer(np.zeros((2, 2), np.int32)), sycl.read_only)
+    with pytest.raises(sycl.undefined_behavior, match="out_of_bounds"):
+        values[1][2]
+    with pytest.raises(sycl.undefined_behavior, match="invalid_access"):
+        values[1][1] = 0
+
+
+def test_a_part_that_is_not_subscripted_at_once_is_numpy_s(q):
+    grid, items = sycl.malloc_shared(np.int32, (3, 2), q), sycl.malloc_shared(INNER, 2, q)
+    grid[:] = 1
+    grid[1] += grid[0]
+    assert isinstance(items[0], np.void)
+    assert isinstance(grid[1:][0], np.ndarray)
+    assert (grid[0] + grid[1])[0] == grid[1].T[0] + 1 == np.arange(4)[grid[1]][0] + 1 == 3
+    assert [type(row) for row in (grid[0], grid[1] if len(grid) else grid[0])] == [np.ndarray] * 2
+    assert type([grid[0]][0]) is type(list(grid)[0]) is np.ndarray  # noqa: RUF015
+
+
+def test_a_pointer_does_not_reach_round_to_the_end(q):
+    values = sycl.malloc_shared(np.int32, 4, q)
+    values[:] = range(4)
+    assert (values + 2)[-2] == 0
+    with pytest.raises(sycl.undefined_behavior, match="out_of_bounds"):
+        (values + 2)[-3]

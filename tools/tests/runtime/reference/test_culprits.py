@@ -188,3 +188,27 @@ def test_a_write_through_a_read_only_accessor(q):
 
     with pytest.raises(sycl.undefined_behavior, match=r"invalid_access: element 2 of values .* in work-item 5"):
         q.submit(command_group).wait()
+
+
+@pytest.mark.parametrize(("width", "expected"), [(1, "(3, 7)"), (2, "")])
+def test_the_only_work_item_that_could_have_touched_it(q, width, expected):
+    values = shared(q, np.arange(100_000) % 2)
+
+    def kernel(i):
+        place = (i[0] * 1000 + i[1]) // width
+        if i[1] % width == 0 and values[place] == 1:
+            values[place] = 0
+
+    q.parallel_for((100, 1000), kernel)
+    assert culprits(lambda: values[3007]) == [(expected, "writes", "values[place] = 0")]
+
+
+def test_a_single_task_that_changed_what_steered_it(q):
+    values = shared(q, [1] * 100_000)
+
+    def kernel():
+        if values[5]:
+            values[5] = 0
+
+    q.single_task(kernel)
+    assert culprits(lambda: values[5]) == [("", "writes", "values[5] = 0")]

@@ -217,3 +217,61 @@ def test_a_partly_written_vector_may_be_copied_but_not_added(q, vector):
     q.parallel_for(16, copy).wait()
     with pytest.raises(sycl.undefined_behavior, match=r"uninitialized_read: target\[0\]"):
         q.parallel_for(16, add).wait()
+
+
+@pytest.mark.usefixtures("tier")
+@pytest.mark.parametrize("shape", [(8,), (2, 4)])
+def test_a_private_array_s_copy_is_as_written_as_its_source(q, shape):
+    out = sycl.malloc_shared(np.int32, 64, q)
+
+    def using(careless):
+        def kernel(i):
+            own = sycl.private_array(np.int32, shape)
+            sycl.multi_ptr(own)[i[0] % 8] = i[0]
+            twin = np.array(own.copy())
+            out[i] = sycl.multi_ptr(twin)[0 if i[0] == careless else i[0] % 8]
+
+        return kernel
+
+    q.parallel_for(64, using(-1)).wait()
+    assert list(out) == list(range(64))
+    with pytest.raises(sycl.undefined_behavior, match=r"uninitialized_read: twin\[0.* work-item 21"):
+        q.parallel_for(64, using(21)).wait()
+
+
+@pytest.mark.usefixtures("tier")
+@pytest.mark.parametrize("dtype", [PAIR, np.dtype([("y", np.int32)])])
+def test_an_empty_structure_is_unwritten(q, dtype):
+    out = sycl.malloc_shared(np.int32, 64, q)
+
+    def using(careless):
+        def kernel(i):
+            kept = np.empty((), dtype)
+            for turn in range(i[0] % 4):
+                fresh = np.empty((), dtype)
+                fresh["y"] = turn
+                kept = fresh
+            out[i] = kept["y"] if i[0] % 4 or i[0] == careless else -1
+
+        return kernel
+
+    q.parallel_for(64, using(-1)).wait()
+    assert list(out) == [-1, 0, 1, 2] * 16
+    with pytest.raises(sycl.undefined_behavior, match=r"uninitialized_read: kept\['y'\] .* work-item 20"):
+        q.parallel_for(64, using(20)).wait()
+
+
+@pytest.mark.parametrize(
+    "write", [lambda q, target: q.memset(target, 1, 6), lambda q, target: q.memcpy(target, np.ones(6, np.uint8))]
+)
+def test_to_write_part_of_a_scalar_is_not_to_write_it(q, write):
+    fresh, used = (sycl.malloc_shared(np.int32, 3, q) for _ in range(2))
+    pairs, small = sycl.malloc_shared(PAIR, 1, q), sycl.malloc_shared(np.uint8, 6, q)
+    used[:] = 0
+    for each in fresh, used, pairs:
+        write(q, each).wait()
+    assert (unwritten(q, fresh), unwritten(q, used)) == ([1, 2], [])
+    with pytest.raises(sycl.undefined_behavior, match=r"element \[0\]\['y'\]"):
+        pairs.tolist()
+    q.memcpy(small, fresh, 6).wait()
+    assert list(small) == [1] * 6

@@ -1,7 +1,8 @@
 """A cell's few witnesses always suffice, and so checking keeps within 24 bytes a scalar."""
 
 import runpy
-from itertools import product
+import tracemalloc
+from itertools import pairwise, product
 from pathlib import Path
 from random import Random
 from unittest.mock import patch
@@ -145,3 +146,27 @@ def test_witnesses_and_shadows_find_the_same_first_race_launch_after_launch(is_g
     for _ in range(3):
         deeds[:] = np.reshape(random.choices(range(10), [9, 9, 6, 6, 2, 0.3, 0.3, 2, 0.2, 0.2], k=18), (6, 3))
         assert last_deed(large=1) == last_deed(large=3)
+
+
+def test_small_arrays_keep_two_shadows_and_do_not_see_each_other_s_stamps(q):
+    def launch(first, second):
+        def kernel(it):
+            me = it.get_local_id(0)
+            first[me] = second[63 - me] = 0
+            sycl.group_barrier(it.get_group())
+            for array in first, second:
+                sycl.atomic_ref(array, me // 2).fetch_add(1)
+            sycl.group_barrier(it.get_group())
+            assert first[0] == second[0] == 2
+
+        q.parallel_for(sycl.nd_range(64, 64), kernel).wait()
+
+    arrays = [sycl.malloc_shared(np.int32, 4000, q) for _ in range(20)]
+    launch(*arrays[:2])
+    tracemalloc.start()
+    try:
+        for first, second in pairwise(arrays):
+            launch(first, second)
+        assert tracemalloc.get_traced_memory()[0] < 20 * 4000 * 23
+    finally:
+        tracemalloc.stop()
