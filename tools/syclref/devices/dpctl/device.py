@@ -75,9 +75,9 @@ class UsmAllocation(OffloadAllocation):
             "syclobj": queue,
         }
 
-    def part(self, start: int, stop: int) -> Any:
-        """dpctl takes no address, only memory objects."""
-        if start == 0:
+    def part(self, start: int, stop: int, *, exactly: bool = False) -> Any:
+        """dpctl takes no address, only memory objects. A new one is slow to make, and a copy can do with a longer."""
+        if start == 0 and (stop == self.nbytes or not exactly):
             return self.memory
         return dpctl.memory.as_usm_memory(
             SimpleNamespace(**{_PROTOCOL: self._interface(start, (stop - start,), _BYTE)})
@@ -149,6 +149,16 @@ class DpctlDevice(OffloadDevice):
     def start_copy(self, target: Bytes, source: Bytes) -> None:
         event = self.sycl_queue.memcpy_async(_operand(target), _operand(source), length(source), self._earlier())
         self._note(event)
+
+    def _fill(self, target: Span, pattern: bytes) -> None:
+        """dpctl can set every byte to one value, and waits for no event before it does."""
+        if len(set(pattern)) > 1 or not length(target):
+            super()._fill(target, pattern)
+            return
+        for event in self._earlier():
+            event.wait()
+        assert isinstance(target.allocation, UsmAllocation)
+        target.allocation.part(target.start, target.stop, exactly=True).memset(pattern[0])
 
     def submit(self, kernel: Any, arguments: list[Any], global_range: list[int], local_range: list[int] | None) -> None:
         try:

@@ -228,11 +228,13 @@ def test_free_lets_go_of_the_memory_of_dpctl(on_dpctl):
         on_dpctl.fill(array, 2).wait()
 
 
-def test_a_fill_covers_its_span_and_nothing_else(offload):
+@pytest.mark.parametrize("pattern", [b"abc", b"\xff\xff\xff"])
+@pytest.mark.parametrize("start", [0, 1])
+def test_a_fill_covers_its_span_and_nothing_else(offload, start, pattern):
     device, count = backend_of(offload), 3 * 1_500_001
     memory = device.allocate(np.dtype("u1"), (count + 2,), AllocationKind.device, calling_site())
     device.fill(None, Span(memory, 0, count + 2), b".")
-    device.fill(None, Span(memory, 1, count + 1), b"abc")
+    device.fill(None, Span(memory, start, start + count), pattern)
     result = np.empty(count + 2, np.uint8)
     device.copy(None, result, Span(memory, 0, count + 2))
-    assert result.tobytes() == b"." + b"abc" * (count // 3) + b"."
+    assert result.tobytes() == b"." * start + pattern * (count // 3) + b"." * (2 - start)
