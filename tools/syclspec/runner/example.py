@@ -20,6 +20,9 @@ from _pytest.assertion.rewrite import (
 from syclspec.model import Listing, Mode
 from syclspec.runner.cases import CaseItem, shown
 
+# The running example's lines. The blank ones before them stay for the next, since a long spec has very many.
+_page: list[str] = []
+
 
 class PythonExample(CaseItem):
     def __init__(self, *, code: Listing, **arguments: Any) -> None:
@@ -31,10 +34,12 @@ class PythonExample(CaseItem):
         """Make `linecache` hold the code at its true lines, among blank ones. With no mtime, it is never refreshed."""
         self._first, lines = _placed(self._code)
         self._source = "".join(lines)
-        linecache.cache[self._filename] = (len(self._source), None, ["\n"] * self._first + lines, self._filename)
+        _page[self._first :] = ["\n"] * (self._first - len(_page)) + lines
+        linecache.cache[self._filename] = (len(self._source), None, _page, self._filename)
 
     def teardown(self) -> None:
         linecache.cache.pop(self._filename, None)
+        del _page[self._first :]
 
     def runtest(self) -> None:
         from syclref import compile_error
