@@ -8,12 +8,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from syclspec.cores import map_on_cores
 from syclspec.diff.changes import Change, compare, pair_up
 from syclspec.diff.revision import Revision
 from syclspec.diff.touched import Tests
 from syclspec.errors import UsageError
 from syclspec.lint.project import Project
-from syclspec.lint.workers import map_on_cores
 from syclspec.model import Document, Extension, Status
 from syclspec.readers.header import folder_status
 from syclspec.settings import find_root

@@ -4,12 +4,12 @@ import re
 from functools import partial
 from pathlib import Path
 
+from syclspec.cores import map_on_cores
 from syclspec.lint.findings import Fault, Finding
 from syclspec.lint.project import Project
 from syclspec.lint.rules import all_rules, unknown_requirement
 from syclspec.lint.subject import Subject
 from syclspec.lint.waivers import ProjectWaivers, without_waived
-from syclspec.lint.workers import map_on_cores
 from syclspec.model import Document, Format, Position
 
 # Below this much text a worker costs more to start than it saves.

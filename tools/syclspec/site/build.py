@@ -14,10 +14,10 @@ from sphinx.errors import SphinxError
 from sphinx.util.console import nocolor
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
+from syclspec.cores import usable_cores
 from syclspec.errors import UsageError
 from syclspec.forking import forking
 from syclspec.layout import make_output_folder
-from syclspec.lint.workers import usable_cores
 from syclspec.readers import find_documents
 from syclspec.settings import find_root
 from syclspec.site.builder import Builder

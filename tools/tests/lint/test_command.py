@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from syclspec.lint import engine, lint, workers
+from syclspec import cores
+from syclspec.lint import engine, lint
 from syclspec.lint.rules import all_rules
 
 REPOSITORY = Path(__file__).parents[3]
@@ -101,7 +102,7 @@ def test_workers_find_the_same(project, monkeypatch):
         project.spec(("SYCL 2020", "the the core"), name=f"sycl_ext_acme_swap{number}")
     alone = lint([project.root])
     monkeypatch.setattr(engine, "_BYTES_PER_WORKER", 1)
-    monkeypatch.setattr(workers, "usable_cores", lambda: 2)
+    monkeypatch.setattr(cores, "usable_cores", lambda: 2)
     assert lint([project.root]) == alone
     assert len(alone) == 4
 

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="workers are for
 # Each of two processes takes a job and waits for the other, so both must take part.
 PRELUDE = """
 import os
-from syclspec.lint.workers import map_on_cores
+from syclspec.cores import map_on_cores
 os.process_cpu_count = lambda: 2
 parent, to_parent, to_worker, waiting = os.getpid(), os.pipe(), os.pipe(), [True]
 def in_parent():
