@@ -1,5 +1,7 @@
 """Structured dtypes, private arrays and pointers."""
 
+import copy
+
 import numpy as np
 import pytest
 import syclref as sycl
@@ -54,6 +56,7 @@ def test_private_arrays_mean_what_they_mean_in_numpy(q):
         window = np.full(5, np.int32(i))
         window[1:4] = table[:3]
         window[1:] = window[:4]
+        copy.copy(window)[:] = 9
         points = np.zeros(2, POINT)
         points[i % 2]["y"] = 6
         return (

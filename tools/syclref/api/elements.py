@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from syclref.api.tracebacks import ill_formed
-from syclref.ir.types import DType, cells_of
+from syclref.ir.types import DType, count_cells
 from syclref.lang.arrays import library
 
 __tracebackhide__ = True
@@ -29,7 +29,7 @@ def element_type(given: Any) -> DType:
         if given is None:
             raise TypeError
         dtype: DType = np.dtype(given)
-        cells_of(dtype)
+        count_cells(dtype)
     except (TypeError, ValueError):
         raise ill_formed(f"{given!r} is not a type that a device can hold") from None
     return dtype

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from syclref.errors import errc, exception
 from syclref.ir.nodes import Kernel
-from syclref.ir.types import DType, Storage, address_space, cells_of
+from syclref.ir.types import DType, Storage, address_space, count_cells
 from syclref.sites import Site
 
 type Indices = range | NDArray[np.intp]
@@ -57,7 +57,7 @@ class Allocation(Storage):
 
     def __init__(self, dtype: DType, shape: tuple[int, ...], kind: AllocationKind, site: Site) -> None:
         super().__init__(address_space.global_space, dtype, shape)
-        self.cells_per_element = len(cells_of(dtype))
+        self.cells_per_element = count_cells(dtype)
         self.kind = kind
         self.site = site
         self.freed_at: Site | None = None

@@ -12,7 +12,7 @@ from syclref.devices import pages
 from syclref.devices.base import Allocation, AllocationKind, Command, Device, Indices, Span
 from syclref.devices.ordering import CellSet, Clash, History, Touch, Use, cell_set
 from syclref.errors import Fault, errc, exception, undefined_behavior
-from syclref.ir.types import DType, cells_of
+from syclref.ir.types import DType, cells_of, count_cells
 from syclref.sites import Site, calling_site
 
 __tracebackhide__ = True
@@ -23,20 +23,20 @@ _MOST_SITES = 4
 
 def element_name(name: str, dtype: DType, shape: tuple[int, ...], cell: int) -> str:
     """A cell of an array as a kernel would spell it, such as `points[2, 3]['x']`."""
-    element, within = divmod(cell, len(cells_of(dtype)))
+    element, within = divmod(cell, count_cells(dtype))
     name += _subscript(element, shape)
     while dtype.subdtype is not None or dtype.names is not None:
         if dtype.subdtype is not None:
             dtype, inner_shape = dtype.subdtype
-            element, within = divmod(within, len(cells_of(dtype)))
+            element, within = divmod(within, count_cells(dtype))
             name += _subscript(element, inner_shape)
             continue
         for field in dtype.names or ():
-            if within < len(cells_of(dtype[field])):
+            if within < count_cells(dtype[field]):
                 is_vector = field.startswith("sycl::")  # Its elements are the one field of a structure.
                 name, dtype = name if is_vector else f"{name}[{field!r}]", dtype[field]
                 break
-            within -= len(cells_of(dtype[field]))
+            within -= count_cells(dtype[field])
     return name
 
 
@@ -123,7 +123,7 @@ class HostDevice(Device):
 
     def allocate(self, dtype: DType, shape: tuple[int, ...], kind: AllocationKind, site: Site) -> Allocation:
         nbytes = prod(shape) * dtype.itemsize
-        needed = nbytes + prod(shape) * len(cells_of(dtype)) * self.checking_bytes_per_cell
+        needed = nbytes + prod(shape) * count_cells(dtype) * self.checking_bytes_per_cell
         cause = f"this machine has {pages.memory_size():,}"
         if needed <= pages.memory_size():
             try:

@@ -34,6 +34,16 @@ class Cell(NamedTuple):
 
 
 @cache
+def count_cells(dtype: DType) -> int:
+    """Quick however long its subarrays are. Raises TypeError unless a device can hold the type."""
+    if dtype.subdtype is not None:
+        return prod(dtype.shape) * count_cells(dtype.base)
+    if dtype.names is not None:
+        return sum(count_cells(dtype[name]) for name in dtype.names)
+    return len(cells_of(dtype))
+
+
+@cache
 def cells_of(dtype: DType) -> tuple[Cell, ...]:
     """The scalars of an element type, in declaration order. A packed structure's may be unaligned."""
     if dtype.subdtype is not None:

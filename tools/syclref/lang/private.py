@@ -9,7 +9,7 @@ import numpy as np
 
 from syclref.errors import compile_error
 from syclref.intrinsics import allocate, compile_time, constant, load, store
-from syclref.ir.types import Storage, address_space, cells_of
+from syclref.ir.types import Storage, address_space, count_cells
 from syclref.lang.arrays import Array, library
 from syclref.lang.layout import Aggregate
 from syclref.lang.operators import as_number
@@ -43,6 +43,8 @@ class private_array(Array):
     def copy(self) -> Any:
         return array(self)
 
+    __copy__ = copy
+
     def sum(self) -> Any:
         kind = self.dtype.kind
         return sum(self.flattened(), (self.dtype.type if kind == "f" else np.uint64 if kind == "u" else np.int64)(0))
@@ -67,7 +69,7 @@ def _is_structure(shape: Any, dtype: Any) -> bool:
 
 @compile_time
 def _cell_numbers(dtype: Any) -> tuple[int, ...]:
-    return tuple(range(len(cells_of(dtype))))
+    return tuple(range(count_cells(dtype)))
 
 
 def _copied_scalars(source: Storage, flat: int) -> tuple[Any, ...]:

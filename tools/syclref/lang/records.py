@@ -11,7 +11,7 @@ import numpy as np
 
 from syclref.errors import Fault, compile_error
 from syclref.intrinsics import compile_time, in_range, is_constant, iterate_by_index, load, require, store
-from syclref.ir.types import DType, cells_of
+from syclref.ir.types import DType, cells_of, count_cells
 from syclref.lang.arrays import Array, require_writable
 from syclref.lang.elements import Cells, replaced
 from syclref.lang.layout import NUMBERS, Aggregate, from_numpy
@@ -41,7 +41,7 @@ def field_of(dtype: DType, key: str | int) -> tuple[DType, int]:
     if key not in names and key not in range(len(names)):
         raise compile_error(f"{dtype} has no field {key!r}")
     position = names.index(key) if isinstance(key, str) else key
-    return dtype[position], sum(len(cells_of(dtype[name])) for name in names[:position])
+    return dtype[position], sum(count_cells(dtype[name]) for name in names[:position])
 
 
 def at_cell(dtype: DType, cell: int, kind: type, access: Callable[[int], Any]) -> Any:

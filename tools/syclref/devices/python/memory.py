@@ -44,6 +44,7 @@ class LaunchMemory:
     def __init__(self, kernel: Kernel, captured: Sequence[Any], principal: Principal | None) -> None:
         self._kernel, self.principal = kernel, principal
         self._names = {p.value(captured): p.name for p in reversed(kernel.parameters) if isinstance(p, Memory)}
+        self._captured = captured
         self._cells: dict[Storage, Cells] = {}
         self.static_local: dict[Hashable, StaticStorage] = {}
         self.numbers: dict[Storage, int] = {}
@@ -69,11 +70,21 @@ class LaunchMemory:
                     return str(op.detail.name)
         return self._names.get(storage, "memory")
 
+    def _sites(self, storage: Storage, touch: Touch) -> tuple[Site, ...]:
+        """The lines that could touch it so."""
+        opcode = {Touch.read: Opcode.LOAD, Touch.write: Opcode.STORE}.get(touch, Opcode.ATOMIC)
+        accesses = (op for op in walk(self._kernel.body) if isinstance(op, Op) and op.opcode is opcode)
+        return tuple(
+            op.site
+            for op in accesses
+            if op.site and op.detail.memory.slot is not None and op.detail.memory.value(self._captured) is storage
+        )
+
     def note_uses(self, command: Command) -> None:
         """Raises a fault if the launch clashes with a command that nothing orders against it."""
         actor = f"kernel '{self.principal.kernel if self.principal else self._kernel.name}'"
         for storage, cells in self._cells.items():
             for touch, numbers in cells.touched.items():
                 if numbers and isinstance(storage, HostAllocation):
-                    use = Use(command, touch, actor, self.name_of(storage))
+                    use = Use(command, touch, actor, self.name_of(storage), self._sites(storage, touch))
                     storage.note_use(use, cell_set(np.fromiter(numbers, np.intp, len(numbers))))

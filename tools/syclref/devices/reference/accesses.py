@@ -14,13 +14,13 @@ from syclref.devices.reference.plan import GLOBAL, LOCAL, PLAIN_WRITE, PRIVATE, 
 from syclref.devices.reference.updates import overwritten_loads
 from syclref.devices.reference.variant import Variant
 from syclref.ir.nodes import ACCESSES, Memory, Op, Opcode
-from syclref.ir.types import I64, AtomicOperation, cells_of, memory_scope
+from syclref.ir.types import I64, AtomicOperation, count_cells, memory_scope
 
 _LARGEST_ON_STACK = 1024
 
 
 def cell_count(memory: Memory) -> int:
-    return prod(memory.shape) * len(cells_of(memory.dtype))
+    return prod(memory.shape) * count_cells(memory.dtype)
 
 
 class CheckingEmitter(AtomicEmitter):
@@ -103,7 +103,7 @@ class CheckingEmitter(AtomicEmitter):
         return old
 
     def cell(self, op: Op) -> str:
-        index, width = self.value(op.args[0]), len(cells_of(op.detail.memory.dtype))
+        index, width = self.value(op.args[0]), count_cells(op.detail.memory.dtype)
         return index if width == 1 else self.let(f"add i64 {self.let(f'mul i64 {index}, {width}')}, {op.detail.cell}")
 
     def now(self) -> str:
@@ -184,7 +184,7 @@ class CheckingEmitter(AtomicEmitter):
             return
         ahead = self.let(f"getelementptr i8, {self.address(index).pointer}, i64 {READABLE_MARGIN - 8}")
         later = convert(self, self.let(f"load {TYPES[index.type]}, ptr {ahead}, align 1"), index.type, I64)
-        cells = len(cells_of(memory.dtype))
+        cells = count_cells(memory.dtype)
         numbers = (
             [0, 1] if self.plan.array_of[memory] in self.witnessed else [n for _, n in self.shadows_in_use(memory)]
         )

@@ -6,14 +6,15 @@ Each value that may be such a part gets an `origin` beside it: 0 if it was writt
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from syclref.compiler.names import UNNAMED
 from syclref.devices.reference.traps import number, trap
 from syclref.errors import Fault
+from syclref.ir.evaluate import PURE
 from syclref.ir.nodes import Access, Block, Body, If, Jump, Kernel, Loop, Node, Op, Opcode, bodies_in, walk
-from syclref.ir.types import BOOL, I64, address_space, cells_of
+from syclref.ir.types import BOOL, I64, address_space, count_cells
 
 if TYPE_CHECKING:
     from syclref.devices.reference.reports import Report
@@ -26,7 +27,7 @@ class Copying(Access):
 
 
 def _is_part(access: Op) -> bool:
-    return access.detail.is_copy or len(cells_of(access.detail.memory.dtype)) > 1
+    return access.detail.is_copy or count_cells(access.detail.memory.dtype) > 1
 
 
 def _is_in_transit(access: Op) -> bool:
@@ -34,20 +35,38 @@ def _is_in_transit(access: Op) -> bool:
     return bool(access.detail.memory.name == UNNAMED[address_space.local_space])
 
 
-def _passed_on(op: Op) -> Sequence[int]:
-    """The positions of the operands that it only moves."""
+def _speculated(kernel: Kernel) -> set[Op]:
+    """What is computed only for a SELECT to choose from. In the source it may stand in a branch that is not taken."""
+    needed, found = set[Op](), set[Op]()
+    for node in reversed(list(walk(kernel.body))):
+        if isinstance(node, Op):
+            if node.opcode in PURE and node not in needed:
+                found.add(node)
+            else:
+                needed.update(node.args[:1] if node.opcode is Opcode.SELECT else node.args)
+        elif not isinstance(node, Block):
+            needed.update(
+                [node.condition] if isinstance(node, If) else node.args if isinstance(node, Jump) else node.initial
+            )
+    return found
+
+
+def _passed_on(op: Op, speculated: set[Op]) -> Sequence[int]:
+    """The positions of the operands that may be unwritten, in which case so is the result."""
+    if op in speculated:
+        return range(len(op.args))
     if op.opcode is Opcode.STORE:
         return (1,) if _is_part(op) or _is_in_transit(op) else ()
     return {Opcode.SELECT: (1, 2), Opcode.SHUFFLE: (0,)}.get(op.opcode, ())
 
 
-def _used(op: Op) -> list[Op]:
-    moved = _passed_on(op)
+def _used(op: Op, speculated: set[Op]) -> list[Op]:
+    moved = _passed_on(op, speculated)
     return [operand for position, operand in enumerate(op.args) if position not in moved]
 
 
 def _copied_parts(kernel: Kernel) -> list[Op]:
-    """The loads that say they copy, or read several parts of an element together, unless they are used at once."""
+    """The loads that say they copy, or by which one expression reads several parts of an element."""
     together: defaultdict[object, list[Op]] = defaultdict(list)
     for node in walk(kernel.body):
         if isinstance(node, Op) and node.opcode is Opcode.LOAD and _is_part(node):
@@ -57,21 +76,23 @@ def _copied_parts(kernel: Kernel) -> list[Op]:
     for loads in together.values():
         is_whole = len({load.detail.cell for load in loads}) > 1
         parts += [load for load in loads if is_whole or load.detail.is_copy]
-    if not parts:
-        return []
+    return parts
+
+
+def _used_at_once(kernel: Kernel, speculated: set[Op]) -> set[Op]:
     used: set[Op] = set()
     for body in bodies_in(kernel.body):
         recent: set[Op] = set()
         for node in body:
             if isinstance(node, Op):
-                used |= recent.intersection(_used(node))
+                used |= recent.intersection(_used(node, speculated))
                 recent.add(node)
             else:
                 recent.clear()
-    return [load for load in parts if load not in used]
+    return used
 
 
-def _reach(kernel: Kernel, loads: list[Op]) -> list[Op]:
+def _reach(kernel: Kernel, loads: list[Op], speculated: set[Op]) -> list[Op]:
     """The loads, and the values that may be copies of theirs."""
     copies: defaultdict[Any, list[Any]] = defaultdict(list)  # A value in transit goes to its memory, and from there.
     for node in walk(kernel.body):
@@ -80,7 +101,7 @@ def _reach(kernel: Kernel, loads: list[Op]) -> list[Op]:
                 ends = (node.args[1], node.detail.memory) if node.args[1:] else (node.detail.memory, node)
                 copies[ends[0]].append(ends[1])
         elif isinstance(node, Op):
-            for position in _passed_on(node):
+            for position in _passed_on(node, speculated):
                 copies[node.args[position]].append(node)
         elif isinstance(node, (Jump, Loop)):
             phis, values = (node.target.phis, node.args) if isinstance(node, Jump) else (node.phis, node.initial)
@@ -96,13 +117,17 @@ def _reach(kernel: Kernel, loads: list[Op]) -> list[Op]:
 
 
 def allow_partial_copies(kernel: Kernel) -> None:
-    if loads := _copied_parts(kernel):
-        _Tracker(kernel, loads).rewrite(kernel.body)
+    if parts := _copied_parts(kernel):
+        speculated = _speculated(kernel)
+        used = _used_at_once(kernel, speculated)
+        if loads := [load for load in parts if load not in used]:
+            _Tracker(_reach(kernel, loads, speculated), speculated).rewrite(kernel.body)
 
 
 class _Tracker:
-    def __init__(self, kernel: Kernel, loads: list[Op]) -> None:
-        self._origins = {value: Op(value.opcode, (), I64, None, value.site) for value in _reach(kernel, loads)}
+    def __init__(self, values: list[Op], speculated: set[Op]) -> None:
+        self._speculated = speculated
+        self._origins = {value: Op(value.opcode, (), I64, None, value.site) for value in values}
         self._loads = [value for value in self._origins if value.opcode is Opcode.LOAD]
         self._numbers = {load: position for position, load in enumerate(self._loads, 1)}
 
@@ -117,7 +142,7 @@ class _Tracker:
 
     def _rewritten(self, node: Node) -> Iterator[Node]:
         if isinstance(node, Op):
-            for operand in dict.fromkeys(_used(node)):
+            for operand in dict.fromkeys(_used(node, self._speculated)):
                 yield from self._check(operand, node)
             yield from self._tracked(node)
             return
@@ -140,7 +165,7 @@ class _Tracker:
             yield trap(user, is_written, Fault.uninitialized_read, self._explain, origin)
 
     def _tracked(self, op: Op) -> Iterator[Op]:
-        if op.opcode is Opcode.STORE and _passed_on(op) and op.args[1] in self._origins:
+        if op.opcode is Opcode.STORE and _passed_on(op, self._speculated) and op.args[1] in self._origins:
             yield (is_written := Op(Opcode.EQ, (self._origins[op.args[1]], number(0)), BOOL))
             op.args, op.detail = (*op.args, is_written), Copying(*op.detail)
         yield op
@@ -152,10 +177,26 @@ class _Tracker:
             yield (scaled := Op(Opcode.MUL, (op.args[0], number(len(self._loads))), I64, True))
             yield (place := Op(Opcode.ADD, (scaled, number(self._numbers[op])), I64, True))
             origin.opcode, origin.args = Opcode.SELECT, (is_written, number(0), place)
+        elif op in self._speculated:
+            origin.opcode, origin.args = Opcode.ADD, (number(0), (yield from self._first_origin(op)))
         else:
-            moved = _passed_on(op)
-            origin.args = tuple(self._origin(arg) if at in moved else arg for at, arg in enumerate(op.args))
+            origin.args = self._moved(op)
         yield origin
+
+    def _moved(self, op: Op) -> tuple[Op, ...]:
+        moved = _passed_on(op, set())
+        return tuple(self._origin(arg) if at in moved else arg for at, arg in enumerate(op.args))
+
+    def _first_origin(self, op: Op) -> Generator[Op, None, Op]:
+        """That of the first unwritten operand. A SELECT has its condition, and the one that it chooses."""
+        found, operands = number(0), op.args
+        if op.opcode is Opcode.SELECT:
+            yield (found := Op(Opcode.SELECT, self._moved(op), I64))
+            operands = operands[:1]
+        for origin in filter(None, map(self._origins.get, reversed(operands))):
+            yield (is_written := Op(Opcode.EQ, (origin, number(0)), BOOL))
+            yield (found := Op(Opcode.SELECT, (is_written, found, origin), I64))
+        return found
 
     def _explain(self, report: Report, use: Op, origin: int) -> Exception:
         index, position = divmod(origin - 1, len(self._loads))

@@ -22,7 +22,7 @@ from syclref.errors import Fault, undefined_behavior
 from syclref.ir.clone import clone
 from syclref.ir.dead_code import remove_dead_code
 from syclref.ir.nodes import ACCESSES, CHECKS, EFFECTS, Kernel, Memory, Op, Opcode, constant, substitute, walk
-from syclref.ir.types import BOOL, I64, Query, Storage, cells_of
+from syclref.ir.types import BOOL, I64, Query, Storage, count_cells
 
 if TYPE_CHECKING:
     from syclref.devices.reference.reports import Report
@@ -80,7 +80,7 @@ def _replay(recording: Recording, kernel: Kernel) -> Exception | None:
 def _steering_part(recording: Recording, array: Memory, touch: Touch, cell: int) -> Kernel:
     """The kernel with a trap on the cell, and without all on which the trap does not depend."""
     plan, steering = recording.plan, set[Memory]()
-    element, within = divmod(cell, len(cells_of(array.dtype)))
+    element, within = divmod(cell, count_cells(array.dtype))
 
     def array_of(op: Op) -> Memory:
         memory: Memory = op.detail.memory
@@ -111,7 +111,7 @@ def _candidates(recording: Recording, array: Memory, touch: Touch, cell: int, bu
     None unless the indices follow from ids and arguments alone.
     """
     plan, kernel = recording.plan, _as_launched(recording)
-    element, within = divmod(cell, len(cells_of(array.dtype)))
+    element, within = divmod(cell, count_cells(array.dtype))
     operations = _operations(kernel, set(Opcode))
     fixed: dict[Op, None] = {}
     for op in operations:

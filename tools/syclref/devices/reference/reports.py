@@ -16,7 +16,7 @@ from syclref.devices.reference.traps import Trap
 from syclref.devices.reference.workspace import Geometry, Workspace
 from syclref.errors import Fault, errc, exception, failed_check, undefined_behavior
 from syclref.ir.nodes import Memory, Op, Opcode
-from syclref.ir.types import DType, LaunchKind, cells_of, memory_scope
+from syclref.ir.types import DType, LaunchKind, count_cells, memory_scope
 from syclref.sites import Site
 
 
@@ -68,7 +68,7 @@ class Report:
 
     def part(self, access: Op, index: int) -> str:
         memory = access.detail.memory
-        return self._element(memory, index * len(cells_of(memory.dtype)) + access.detail.cell)
+        return self._element(memory, index * count_cells(memory.dtype) + access.detail.cell)
 
     def _site(self, source: Op | Place) -> Site:
         submission = self.invocation.command.site

@@ -14,7 +14,7 @@ from syclref.devices import pages
 from syclref.devices.reference.code import Code
 from syclref.devices.reference.context import SITE_BITS, STATES_MARGIN, Context, reciprocal
 from syclref.devices.reference.plan import Plan
-from syclref.ir.types import cells_of
+from syclref.ir.types import count_cells
 
 
 class Geometry(NamedTuple):
@@ -134,7 +134,7 @@ class Workspace:
     def _arrange_local_memory(self, geometry: Geometry) -> None:
         plan, arrays = self.plan, self.plan.local_arrays
         counts = [prod(shape) for shape in geometry.local_shapes]
-        cells = [count * len(cells_of(array.dtype)) for array, count in zip(arrays, counts, strict=True)]
+        cells = [count * count_cells(array.dtype) for array, count in zip(arrays, counts, strict=True)]
         states = self.context.local_states = self.room("states", sum(cells) + 2 * STATES_MARGIN) + STATES_MARGIN
         self.context.local_states_size = sum(cells)
         for number, array in enumerate(arrays):

@@ -318,3 +318,17 @@ def test_a_failed_assertion_names_the_work_item(queue):
 
     with pytest.raises(AssertionError, match=r"assert i\[0\] < 2 failed: 2 is too large, in work-item 2"):
         queue.parallel_for(4, kernel).wait()
+
+
+def test_unsynchronized_access_names_the_kernel_s_line(queue):
+    values, others = (sycl.malloc_shared(np.int32, 4, queue) for _ in range(2))
+
+    def kernel(i):
+        others[i] = 1
+        values[i] = 2
+        others[i] = values[i]
+
+    queue.parallel_for(4, kernel)
+    with pytest.raises(sycl.undefined_behavior, match=r"and writes it\n.*\n +values\[i\] = 2\nThe memory"):
+        values[0]
+    queue.wait()

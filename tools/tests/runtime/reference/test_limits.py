@@ -116,6 +116,11 @@ def test_an_allocation_whose_shadow_would_not_fit_is_refused(q):
         sycl.malloc_device(np.uint8, pages.memory_size() // 4, q)
 
 
+def test_a_huge_element_type_is_refused_without_listing_its_scalars(q):
+    with pytest.raises(sycl.exception, match="memory_allocation"):
+        sycl.malloc_device(np.dtype([("values", np.uint8, 1 << 30)]), 1 << 20, q)
+
+
 def test_too_large_a_private_array_is_refused(q):
     def kernel():
         scratch = sycl.private_array(np.float32, 1 << 30)

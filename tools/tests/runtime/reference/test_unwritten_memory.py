@@ -275,3 +275,28 @@ def test_to_write_part_of_a_scalar_is_not_to_write_it(q, write):
         pairs.tolist()
     q.memcpy(small, fresh, 6).wait()
     assert list(small) == [1] * 6
+
+
+@pytest.mark.usefixtures("tier")
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda pair, wanted: wanted and pair["y"] > 0,
+        lambda pair, wanted: not wanted or pair["y"] > 0,
+        lambda pair, wanted: pair["y"] & 7 if wanted else 0,
+        lambda pair, wanted: max(pair["y"], pair["x"]) if wanted else 0,
+    ],
+)
+def test_a_branch_that_is_not_taken_uses_nothing(q, use):
+    """The compiler computes both arms of such short ones."""
+    pairs, out = half_written_pairs(q), sycl.malloc_shared(np.int32, 32, q)
+
+    def using(careless):
+        def kernel(i):
+            out[i] = use(pairs[i].copy(), i[0] % 2 == 0 or i[0] == careless)
+
+        return kernel
+
+    q.parallel_for(32, using(-1)).wait()
+    with pytest.raises(sycl.undefined_behavior, match=r"pairs\[21\]\['y'\] .* work-item 21"):
+        q.parallel_for(32, using(21)).wait()

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from syclref.codegen.emitter import EXACT_MATH
 from syclref.devices.reference.plan import DIVISIONS, PRIVATE
 from syclref.ir.nodes import ACCESSES, COLLECTIVES, Block, Body, If, Jump, Kernel, Loop, Memory, Op, Opcode, walk
-from syclref.ir.types import I64, AtomicOperation, Query, cells_of
+from syclref.ir.types import I64, AtomicOperation, Query, cells_of, count_cells
 
 Target = Block | Loop
 
@@ -155,7 +155,7 @@ def waits_on_arithmetic(kernel: Kernel) -> bool:
 
     def goes_lane_by_lane(op: Op) -> bool:
         if op.opcode in (Opcode.LOAD, Opcode.STORE):
-            return len(cells_of(op.detail.memory.dtype)) > 1 or lanes.stride(op.args[0], step) not in (0, 1)
+            return count_cells(op.detail.memory.dtype) > 1 or lanes.stride(op.args[0], step) not in (0, 1)
         if op.opcode is Opcode.MATH:
             return op.detail not in EXACT_MATH
         return op.opcode in (Opcode.ATOMIC, Opcode.SHUFFLE) or (op.opcode in DIVISIONS and op.type.kind != "f")
