@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from syclspec.errors import UsageError
 
+KEYS = ("asciidoc-attributes", "cxx", "devices", "exclude", "lint", "timeout")
+
 _ROOT_MARKERS = (".git", ".hg", "pyproject.toml")
 _TYPE_NAMES = {
     bool: "true or false",

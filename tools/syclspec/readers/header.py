@@ -43,12 +43,11 @@ def with_header(document: Document, root: Path) -> Document:
     declared = declared or Extension(top.position, "")
     name = declared.name or (names[0] if names else document.path.stem)
     status, macro = stated_status(document), next(macro_mentions(document), None)
-    values = [value for cell in macro_values(document) if (value := as_number(cell)) is not None]
     named = (mention.text for mention in dependency_mentions(document) if mention.text != name)
     extension = declared._replace(
         name=name,
         status=declared.status or (Status(status.text) if status else folder_status(document.path, root)),
-        version=declared.version if declared.version is not None else max(values, default=None),
+        version=declared.version if declared.version is not None else max(macro_numbers(document), default=None),
         depends=tuple(dict.fromkeys((*declared.depends, *named))),
         macro=declared.macro or (macro.text if macro else None),
     )
@@ -108,6 +107,10 @@ def macro_values(document: Document) -> list[Line]:
     rows = next((table.rows for table in tables), ())
     cells = [Line(row[0].position, row[0].text.strip("` \n")) for row in rows if row]
     return cells if cells and as_number(cells[0]) is not None else cells[1:]
+
+
+def macro_numbers(document: Document) -> tuple[int, ...]:
+    return tuple(value for cell in macro_values(document) if (value := as_number(cell)) is not None)
 
 
 def as_number(cell: Line) -> int | None:

@@ -24,6 +24,7 @@ from syclspec.runner.project import Project
 from syclspec.runner.recording import Recorder
 from syclspec.runner.scope import Scope
 from syclspec.runner.selection import Selection
+from syclspec.runner.strays import Strays
 from syclspec.runner.summary import Summary
 from syclspec.settings import find_root
 
@@ -52,6 +53,7 @@ def _parts(config: pytest.Config, paths: list[Path], every_test: bool) -> Iterat
     if option.syclspec_only:
         yield Scope(project.root, option.syclspec_only)
     yield Collection(project, devices, imports, every_test=every_test)
+    yield Strays(project.root)
     yield Selection(devices, recorded if option.syclspec_stale else None)
     yield Execution(project, imports)
     if not (config.getoption("usepdb", False) or config.getoption("trace", False)):

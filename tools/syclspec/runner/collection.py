@@ -20,6 +20,7 @@ from syclspec.runner.devices import Devices
 from syclspec.runner.files import CxxTestFile, SpecFile
 from syclspec.runner.imports import Imports
 from syclspec.runner.project import Project
+from syclspec.runner.strays import STRAY
 
 
 class Collection:
@@ -96,7 +97,7 @@ class Collection:
             covers=_marker_arguments(item, "covers"),
             requires=_marker_arguments(item, "requires"),
             options={},
-            mistakes=_marker_mistakes(item),
+            mistakes=_mistakes(item),
         )
 
     def _in_suite(self, path: Path) -> bool:
@@ -133,7 +134,8 @@ def _marker_arguments(item: pytest.Item, name: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(str(argument) for marker in item.iter_markers(name) for argument in marker.args))
 
 
-def _marker_mistakes(item: pytest.Item) -> Iterator[str]:
+def _mistakes(item: pytest.Item) -> Iterator[str]:
+    yield from (node.stash[STRAY] for node in item.listchain() if STRAY in node.stash)
     known = {line.partition(":")[0].partition("(")[0].strip() for line in item.config.getini("markers")}
     for marker in item.iter_markers():
         if marker.name not in known:

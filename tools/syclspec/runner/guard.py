@@ -12,7 +12,7 @@ def kill_group(group: int) -> None:
 
 
 def kill_marked(mark: str, since: int = 0) -> None:
-    """A process can leave its group, but it still inherits the variable whose name begins with `mark`. Linux only."""
+    """A process can leave its group, but its environment or its memory map still holds `mark`. Linux only."""
     killed = set[int]()
     while found := {pid for pid in _started_after(since) if _has_mark(pid, mark)} - killed:
         killed |= found
@@ -33,7 +33,7 @@ def _started_after(since: int) -> list[int]:
 
 def _has_mark(pid: int, mark: str) -> bool:
     try:
-        return f"\0{mark}".encode() in b"\0" + _read(f"/proc/{pid}/environ")
+        return any(mark.encode() in _read(f"/proc/{pid}/{part}") for part in ("environ", "maps"))
     except OSError:
         return False
 

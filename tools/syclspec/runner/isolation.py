@@ -23,7 +23,7 @@ from syclspec.model import Position
 from syclspec.runner.cases import Case
 from syclspec.runner.devices import Devices
 from syclspec.runner.execution import prototypes, python_case
-from syclspec.runner.processes import ProcessGroups, ending
+from syclspec.runner.processes import ProcessGroups, ending, marked
 from syclspec.runner.worker import STOP, Answer, serve
 
 _FRAME = re.compile(r'^  File "(.*)", line (\d+) in ', re.MULTILINE)
@@ -101,10 +101,10 @@ class _Worker:
     ) -> None:
         sys.stdin = stdin  # pytest's fails when it is read. multiprocessing has swapped in one that is merely empty.
         self._groups.disown()
-        os.environ[self._mark] = "1"
         self._connection.close()
         session.config.pluginmanager.unregister(isolation)
-        serve(session, connection, self._last_words)
+        with marked(self._mark):
+            serve(session, connection, self._last_words)
 
     def ask(self, index: int, following: int | None, limit: float) -> Answer | str:
         """The answer, or else why there is none."""

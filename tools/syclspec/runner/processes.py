@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import mmap
 import os
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import count
 
 from syclspec.runner import guard
@@ -56,6 +60,17 @@ class ProcessGroups:
             assert self._guard.stdin
             self._guard.stdin.write(b"%d\n" % number)
             return True
+
+
+@contextmanager
+def marked(mark: str) -> Iterator[None]:
+    """Mark what this process starts. /proc shows a new variable only after an exec, so a fork gets a mapped file."""
+    os.environ[mark] = "1"
+    with tempfile.NamedTemporaryFile(prefix=f"{mark}=") as file:
+        file.truncate(1)
+        mapping = mmap.mmap(file.fileno(), 1)
+    with mapping:
+        yield
 
 
 def ending(status: int) -> str:

@@ -13,7 +13,7 @@ from syclspec.errors import UsageError
 from syclspec.model import Document
 from syclspec.readers import find_documents, read_document
 from syclspec.results import Fingerprints, Language, prototype_of, relative
-from syclspec.settings import load_settings
+from syclspec.settings import KEYS, load_settings
 
 DEFAULT_TIME_LIMIT = 60.0
 
@@ -24,6 +24,7 @@ class Project:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.settings = load_settings(root)
+        self.settings.allow_only(KEYS)
         self.fingerprints = Fingerprints(root)
         self.relative = cache(lambda path: relative(path, root))
         self._documents: dict[Path, Document] = {}

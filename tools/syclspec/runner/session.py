@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from enum import IntEnum
 from importlib import import_module
 from pathlib import Path
@@ -67,6 +68,8 @@ def run(
     projects = _by_root(paths, root)
     if junit_xml and len(projects) > 1:
         raise UsageError("these paths lie in several projects; one JUnit file holds the run of one")
+    if junit_xml and _holds_other_than_xml(junit_xml):
+        raise UsageError(f"{junit_xml}: the JUnit report would replace this file, which is not XML; name another")
     options = {"-k": keyword, "--syclspec-timeout": timeout, "--junit-xml": junit_xml}
     arguments = [
         *_BASE_ARGUMENTS,
@@ -90,6 +93,15 @@ def preload() -> None:
     for module in ("syclspec.runner.assembly", "pdb", "pygments.lexers.python", "unittest", "xml.etree.ElementTree"):
         import_module(module)
     harness.preload("reference")
+
+
+def _holds_other_than_xml(path: Path) -> bool:
+    """Whoever takes `--junit-xml` for a flag follows it with the name of a spec or a test."""
+    if path.suffix.lower() == ".xml" or not path.is_file():
+        return False
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(5) not in (b"", b"<?xml")
+    return False
 
 
 def _by_root(paths: Sequence[Path], root: Path | None) -> dict[Path, list[Path]]:

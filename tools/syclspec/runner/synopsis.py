@@ -5,6 +5,7 @@ from __future__ import annotations
 import keyword
 import re
 import sys
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from importlib import import_module
@@ -15,6 +16,7 @@ import pytest
 
 from syclspec.cxx import Declaration, Kind, declarations
 from syclspec.model import Document
+from syclspec.readers.header import macro_numbers
 from syclspec.results import SYNOPSIS, Language, prototype_of
 from syclspec.runner.cases import Case, CaseItem
 from syclspec.runner.project import Project
@@ -48,6 +50,9 @@ class Synopsis(CaseItem):
     def runtest(self) -> None:
         (document,) = self.case.specs
         prototype = _Prototype(document)
+        if complaint := prototype.macro_complaint(document):
+            where = self.case.position
+            warnings.warn_explicit(complaint, UserWarning, str(where.path), where.line)
         lacking: dict[tuple[str, ...], Declaration] = {}
         for each in _spelt(declarations(document)):
             # To lack a class is to lack its members.
@@ -88,6 +93,20 @@ class _Prototype:
             sources = harness.builtin_sources(document.name)
             import_module(f"syclref.ext.{document.name}")
         self._words = {word for path in sources for word in re.findall(r"\w+", path.read_text("utf-8", "replace"))}
+
+    def macro_complaint(self, document: Document) -> str | None:
+        """A prototype that was copied from another, or not kept up, has the wrong name or version."""
+        from syclref.extension import Extension
+
+        macro = document.extension.macro if document.extension else None
+        if not macro or (self._plain and not any(type(each) is Extension for each in vars(self._plain).values())):
+            return None
+        value, listed = getattr(self._runtime, macro, None), macro_numbers(document)
+        if value is None:
+            return f"the prototype does not define {macro}; check the name that it gives to Extension"
+        if listed and value not in listed:
+            return f"the prototype defines {macro} as {value}, which is not in the spec's table"
+        return None
 
     def lacks(self, declaration: Declaration) -> bool:
         paths = [declaration.path]

@@ -14,7 +14,7 @@ from sphinx_design.shared import create_component
 from syclspec.model import Document, Example, Format, Paragraph, Requirement
 from syclspec.readers import read_document
 from syclspec.readers.discovery import FORMATS
-from syclspec.readers.header import as_number, macro_values
+from syclspec.readers.header import macro_numbers
 from syclspec.results import declared_names
 from syclspec.site import markup
 from syclspec.site.derived import mark_derived
@@ -48,7 +48,7 @@ class Annotate(SphinxTransform):
             document=Document(model.path, model.format, (), model.extension, model.requirements, model.examples),
             summary=_summary(model),
             parts=tuple(self._parts(model).values()),
-            macro_values=tuple(value for value in map(as_number, macro_values(model)) if value is not None),
+            macro_values=macro_numbers(model),
             declared=declared_names(model) if model.extension else [],
             symbols=symbols,
             mentions=mentions,

@@ -149,8 +149,41 @@ def test_a_remote_worker_gives_the_same_results(project, shared_project, serial)
         with subprocess.Popen(command, cwd=project.root, pass_fds=[listener.fileno()]) as server:
             try:
                 worker = f"--tx=socket=127.0.0.1:{listener.getsockname()[1]}//chdir={project.root}"
-                done = project.run("pytest", "-d", worker, "--device=reference", "--import-mode=importlib")
+                options = ("-o", "testpaths=one two", "--device", "reference", "--import-mode=importlib")
+                done = project.run("pytest", "-d", worker, *options)
             finally:
                 server.kill()
     assert done.returncode == 1, done.stdout + done.stderr
     assert stable(project.results()) == stable(shared_project.results())
+
+
+def test_a_test_that_pytest_would_pass_over_cannot_claim_a_requirement(project):
+    marked = f"import pytest\n@pytest.mark.covers('{NAME}.works')\ndef {{}}(q): pass\n".format
+    project.write(f"spec/{NAME}.rst", spec())
+    project.write("conformance/misnamed.py", marked("test_in_a_stray_file"))
+    project.write("conformance/test_names.py", marked("tset_typo") + marked("aliased") + "test_alias = aliased")
+    project.write("conformance/lender.py", marked("test_lent"))
+    project.write("conformance/test_borrower.py", "from lender import *")
+    done = project.syclspec("run", *DEVICES)
+    assert project.outcomes() == {
+        "test_in_a_stray_file": "failed",
+        "tset_typo": "failed",
+        "test_alias": "passed",
+        "test_lent": "passed",
+    }
+    assert "conformance/misnamed.py:2: pytest would pass over this file" in done.stdout
+    assert "conformance/test_names.py:2: pytest would pass over `tset_typo`" in done.stdout
+
+
+def test_a_junit_report_replaces_only_another(project):
+    project.write(f"{NAME}.rst", text := spec(example("one", "pass")))
+    done = project.syclspec("run", "--junit-xml", f"{NAME}.rst")
+    assert (done.returncode, (project.root / f"{NAME}.rst").read_text()) == (2, text)
+    assert [project.syclspec("run", "--junit-xml", "report").returncode for _ in range(2)] == [0, 0]
+
+
+def test_a_misspelt_setting_is_not_passed_over(project):
+    project.write(f"{NAME}.rst", spec(example("one", "pass")))
+    project.write("pyproject.toml", '[tool.syclspec]\ndevice = "python"')
+    done = project.syclspec("run")
+    assert (done.returncode, "tool.syclspec.device is not a setting" in done.stderr) == (2, True)

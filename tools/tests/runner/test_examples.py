@@ -7,10 +7,15 @@ import pytest
 from runner_project import NAME, SPEC, example, has_ended, spec
 
 SLEEPER = """
-import pathlib, subprocess, sys
+import os, pathlib, subprocess, sys, time
+if not (forked := os.fork()):
+    os.setsid()
+    os.closerange(0, 1000)
+    time.sleep(600)
+    os._exit(0)
 command = [sys.executable, "-c", "import time; time.sleep(600)"]
 children = subprocess.Popen(command, env={}), subprocess.Popen(command, start_new_session=True)
-pathlib.Path("sleeper.pid").write_text(",".join(str(child.pid) for child in children))
+pathlib.Path("sleeper.pid").write_text(f"{forked},{children[0].pid},{children[1].pid}")
 """
 KERNEL = """
 import numpy as np

@@ -122,3 +122,23 @@ def test_the_right_names_alone_are_no_pass_and_an_edit_makes_them_stale(project)
     assert "nothing ran" in project.syclspec("run").stderr
     project.edit(SPEC, "present", "presents")
     assert list(lacking(project.syclspec("run", "--stale"))) == ["sycl::ext::acme::presents"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "warnings"),
+    [
+        (f"'{NAME}', version=2", []),
+        (f"'{NAME}', version=3", [f"defines {NAME.upper()} as 3, which is not in the spec's table"]),
+        ("'sycl_ext_acme_other'", [f"does not define {NAME.upper()}; check the name that it gives to Extension"]),
+    ],
+)
+def test_the_macro_is_held_against_the_spec(project, arguments, warnings):
+    project.write(SPEC, with_synopsis("int present();", example("one", "pass")))
+    project.edit(
+        SPEC,
+        ".. requirement",
+        "=====  ===\nValue  Use\n=====  ===\n1      Old\n2      New\n=====  ===\n\n.. requirement",
+    )
+    project.write(PROTOTYPE, f"from syclref.extension import Extension\npresent = Extension({arguments})")
+    done = project.syclspec("run")
+    assert (done.returncode, re.findall(r"Warning: the prototype (.*)", done.stdout)) == (0, warnings)
