@@ -29,6 +29,10 @@ class Revision:
         complaint = f"`{name}` is not a revision of this repository; a shallow clone may need `git fetch`"
         if ".." in name:
             complaint = f"`{name}` is a range; name one revision, which is compared with the working tree"
+        elif not _git(root, "rev-list", "--all", "--max-count=1"):
+            complaint = "this repository has no commit yet, so there is nothing to compare with"
+        elif os.path.lexists(name):
+            complaint = f"`{name}` is a path; a revision comes first, as in `syclspec diff HEAD {name}`"
         commit = _git(root, "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}", complaint=complaint)
         return cls(root, commit.decode().strip())
 

@@ -52,11 +52,11 @@ def mutate(
     scores = []
     for its_root, prototypes in projects.items():
         campaign = Campaign(Conditions(its_root, devices, keyword), prototypes, timeout)
-        scores += _scores(campaign, prototypes, jobs or os.process_cpu_count() or 1)
+        scores += _scores(campaign, prototypes, keyword, jobs or os.process_cpu_count() or 1)
     return scores
 
 
-def _scores(campaign: Campaign, prototypes: list[Prototype], jobs: int) -> list[Score]:
+def _scores(campaign: Campaign, prototypes: list[Prototype], keyword: str | None, jobs: int) -> list[Score]:
     tested = [each for each in prototypes if campaign.cases_of(each)]
     counts, findings = Counter[Prototype](), defaultdict(list)
     for prototype, mutant, is_caught in campaign.verdicts(tested, jobs):
@@ -69,7 +69,8 @@ def _scores(campaign: Campaign, prototypes: list[Prototype], jobs: int) -> list[
     for prototype in counts:
         campaign.confirm(prototype)
     for prototype in set(prototypes).difference(tested):
-        complaint = "no example or test of this prototype passes on these devices, so any mutant would survive"
+        chosen = f" that matches `{keyword}`" if keyword else ""
+        complaint = f"no example or test of this prototype{chosen} passes on these devices, so any mutant would survive"
         findings[prototype].append(Finding(prototype.spec, 1, "untested", Severity.WARNING, complaint))
     return [
         Score(each.name, len(campaign.cases_of(each)), counts[each], tuple(sorted(findings[each])))

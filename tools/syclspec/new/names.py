@@ -2,6 +2,7 @@
 
 import keyword
 import re
+from pathlib import PurePath
 
 from pygments.lexers import get_lexer_by_name
 from pygments.token import Keyword, is_token_subtype
@@ -26,7 +27,7 @@ def require_good_name(name: str) -> None:
 
 
 def _nearest_name(name: str) -> str:
-    words = "_".join(re.findall(r"[a-z0-9]+", name.lower().partition(".")[0]))
+    words = "_".join(re.findall(r"[a-z0-9]+", PurePath(name).name.lower().partition(".")[0]))
     feature = re.sub(r"^(?:(?:sycl|ext|khr)(?:_|$))+", "", words) or "feature"
     return words if _NAME.fullmatch(words) else f"sycl_ext_acme_{feature.removeprefix('acme_')}"
 

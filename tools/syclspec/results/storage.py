@@ -40,6 +40,8 @@ def load(path: Path) -> DeviceResults:
         version = _field(data, "format", int)
         if version > FORMAT:
             raise UsageError(f"{path}: results format {version} is newer than this syclspec reads: upgrade syclspec")
+        if version < 1:
+            raise ValueError(f"there is no format {version}")
         return _decode(data)
     except OSError as error:
         raise UsageError(f"{path}: cannot read this results file: {error.strerror}") from None

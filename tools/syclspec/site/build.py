@@ -1,5 +1,6 @@
 """Builds the site of a folder, with its `conf.py` if it has one."""
 
+import os
 import sys
 import traceback
 from collections.abc import Iterator
@@ -133,9 +134,10 @@ def _explain(error: SphinxError, conf: Path) -> str:
 
 
 def _defaults(source: Path) -> dict[str, Any]:
+    title = os.fsencode(source.name).decode(errors="replace")  # A folder's name need not be text.
     return {
-        "project": source.name,
-        "html_title": escape(source.name),
+        "project": title,
+        "html_title": escape(title),
         "html_theme": "syclspec",
         "html_copy_source": False,
         "html_show_copyright": False,

@@ -53,6 +53,7 @@ def test_a_dangling_link_is_in_the_way_too(tmp_path):
         ("", "try sycl_ext_acme_feature$"),
         ("sycl_ext_rotate", "try sycl_ext_acme_rotate$"),
         ("SYCL_EXT_INTEL_ROTATE", "try sycl_ext_intel_rotate$"),
+        ("spec/sycl_ext_intel_rotate.rst", "try sycl_ext_intel_rotate$"),
         ("sycl-khr-rotate.rst", "try sycl_khr_rotate$"),
         ("sycl_ext_acme_a/../b", "is not an extension's name"),
         ("sycl_ext_acme_a\n", "is not an extension's name"),

@@ -137,6 +137,14 @@ def test_a_revision_that_does_not_exist(project, revision):
         diff(revision, [project.root])
 
 
+def test_no_commit_yet_and_a_path_for_a_revision(tmp_path):
+    folder = Folder(tmp_path)
+    git(tmp_path, "init")
+    assert "has no commit yet" in folder.syclspec("diff", "HEAD").stderr
+    commit(folder)
+    assert "`pyproject.toml` is a path" in folder.syclspec("diff", "pyproject.toml").stderr
+
+
 def test_outside_a_repository(tmp_path):
     done = Folder(tmp_path).syclspec("diff", "HEAD")
     assert (done.returncode, "not a git repository" in done.stderr) == (2, True)

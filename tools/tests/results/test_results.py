@@ -158,6 +158,7 @@ def test_the_first_format_opens(tmp_path, encoding):
         (json.dumps(FIRST_FORMAT)[:-9], "r.json:1: damaged"),
         (json.dumps(FIRST_FORMAT).replace("passed", "fine"), "a.rst::x: 'fine' is not"),
         (json.dumps(FIRST_FORMAT).replace("+00:00", ""), "no time zone"),
+        ('{"format": 0}', "there is no format 0"),
         ('{"format": 2}', "newer than this syclspec"),
     ],
 )

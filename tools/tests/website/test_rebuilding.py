@@ -186,3 +186,9 @@ def test_a_new_test_is_listed_although_its_name_begins_that_of_one_that_has_run(
     project.record("reference", tests={"conformance/test_it.py::test_int8": (f"{NAME}.keeps-type",)})
     project.build()
     assert text_of(project.page().find(id=f"{NAME}.keeps-type").summary) == "Covered by test_int8, test_int"
+
+
+def test_a_folder_whose_name_is_not_text(tmp_path):
+    project = Project(tmp_path / "caf\udce9")
+    project.write(f"{NAME}.rst", SPEC)
+    assert project.build().pages == 1
