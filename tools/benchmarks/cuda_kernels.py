@@ -1,6 +1,5 @@
 """Kernels on the cuda device, beside the same kernels in CUDA C through CuPy's RawKernel."""
 
-import inspect
 import os
 import runpy
 import sys
@@ -68,7 +67,7 @@ class Contest:
         def ours():
             name = f"kernel_{uuid.uuid4().hex}"
             file = folder / f"{name}.py"
-            file.write_text(inspect.getsource(self.case.make).replace("kernel", name))
+            file.write_text(self.case.text().replace("kernel", name))
             start = time.perf_counter()
             self.ours(runpy.run_path(str(file), vars(offload_kernels))[self.case.name])().wait()
             return time.perf_counter() - start

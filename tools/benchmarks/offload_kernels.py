@@ -1,5 +1,6 @@
 """The five kernels that the CUDA and OpenCL benchmarks time. The file beside this one has them in C."""
 
+import inspect
 import statistics
 from collections.abc import Callable
 from pathlib import Path
@@ -73,6 +74,11 @@ class Case(NamedTuple):
     @property
     def name(self):
         return self.make.__name__
+
+    def text(self):
+        """With the helpers that it names, so that a copy shares no compiled code with the original."""
+        own = inspect.getsource(self.make)
+        return "".join(inspect.getsource(each) for each in (sum_tile, tiled_matmul) if each.__name__ in own) + own
 
     def source(self):
         """Small whole numbers, so that sums are exact in any order and the two sides must agree."""
