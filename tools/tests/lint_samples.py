@@ -1,11 +1,9 @@
 """One small extension in both formats, and a project on disk to lint it in."""
 
-import subprocess
-import sys
 from dataclasses import dataclass
-from pathlib import Path
 from textwrap import dedent, indent
 
+from folders import Workspace
 from syclspec.lint import lint
 
 NAME = "sycl_ext_acme_swap"
@@ -107,20 +105,16 @@ print(sycl.ext.acme.group_swap(1, 2))
 
 
 @dataclass
-class Folder:
+class Folder(Workspace):
     """A project whose documents are in one format."""
 
-    root: Path
     suffix: str = "rst"
 
     def __post_init__(self):
         self.write("pyproject.toml", "")
 
     def write(self, name, text):
-        path = self.root / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(dedent(text).encode())
-        return path
+        return super().write(name, dedent(text))
 
     def spec(self, *edits, more="", name=NAME, folder=""):
         """The sample, with each (old, new) edit made, and `more` before its example."""
@@ -154,9 +148,3 @@ class Folder:
             (each.path.read_text(errors="replace").splitlines()[each.line - 1].strip(), each.rule, each.message)
             for each in lint(paths or [self.root])
         ]
-
-    def syclspec(self, *arguments):
-        command = [sys.executable, "-m", "syclspec", *arguments]
-        done = subprocess.run(command, cwd=self.root, capture_output=True, text=True, timeout=60, check=False)
-        assert "Traceback" not in done.stderr
-        return done

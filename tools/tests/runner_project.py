@@ -1,13 +1,11 @@
 """A project in a temporary folder, on which the tests run `syclspec` and `pytest` as users do."""
 
 import json
-import os
 import subprocess
-import sys
 import textwrap
 import time
-from dataclasses import dataclass
-from pathlib import Path
+
+from folders import Workspace
 
 NAME = "sycl_ext_acme_demo"
 SPEC = f"spec/{NAME}.rst"
@@ -37,43 +35,15 @@ def has_ended(pids):
     return False
 
 
-@dataclass
-class Project:
-    root: Path
+class Project(Workspace):
+    seconds_for_a_command = 600
 
-    def write(self, path, text):
-        (self.root / path).parent.mkdir(parents=True, exist_ok=True)
-        (self.root / path).write_text(textwrap.dedent(text))
-
-    def edit(self, path, old, new):
-        text = (self.root / path).read_text()
-        assert old in text
-        (self.root / path).write_text(text.replace(old, new))
+    def write(self, name, text):
+        return super().write(name, textwrap.dedent(text))
 
     def line_of(self, path, text):
         whole = (self.root / path).read_text()
         return whole[: whole.index(text)].count("\n") + 1
-
-    def start(self, module, *arguments, **variables):
-        environment = {key: value for key, value in os.environ.items() if not key.startswith(("SYCLREF", "PYTEST"))}
-        return subprocess.Popen(
-            [sys.executable, "-m", module, *arguments],
-            cwd=self.root,
-            env=environment | variables,
-            text=True,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-        )
-
-    def run(self, module, *arguments, **variables):
-        with self.start(module, *arguments, **variables) as process:
-            stdout, stderr = process.communicate(timeout=600)
-        assert "Traceback (most recent call last)" not in stderr, stderr
-        assert "INTERNALERROR" not in stdout, stdout
-        return subprocess.CompletedProcess(arguments, process.returncode, stdout, stderr)
-
-    def syclspec(self, *arguments, **variables):
-        return self.run("syclspec", *arguments, **variables)
 
     def recorded(self, device="reference", folder="build/results"):
         files = (json.loads(path.read_text()) for path in (self.root / folder).glob("*.json"))

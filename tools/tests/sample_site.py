@@ -3,9 +3,9 @@
 import shutil
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from pathlib import Path
 
 from bs4 import BeautifulSoup
+from folders import Workspace
 from prerequisites import require
 from syclspec.readers import read_documents
 from syclspec.results import LOCAL, Device, DeviceResults, Fingerprints, Language, Outcome, Result, record, relative
@@ -66,21 +66,11 @@ Doubling
 """
 
 
-class Project:
-    def __init__(self, root: Path):
-        self.root, self.out = root, root / "build" / "site"
+class Project(Workspace):
+    def __init__(self, root):
+        super().__init__(root)
+        self.out = root / "build" / "site"
         self.write("pyproject.toml", "")
-
-    def write(self, name, text):
-        path = self.root / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(text if isinstance(text, bytes) else text.encode())
-        return path
-
-    def edit(self, name, old, new):
-        text = (self.root / name).read_text()
-        assert old in text
-        self.write(name, text.replace(old, new))
 
     def record(self, name, outcome="passed", *, hardware="Test rig", macros=None, tests=None, **details):
         """Gives each example in the device's language one outcome. `tests` maps test ids to what they cover."""

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from string import Template
+from textwrap import indent
 
 from syclspec.errors import UsageError
 from syclspec.layout import CONFORMANCE, SPECS, holds_specs
@@ -17,6 +18,7 @@ from syclspec.results import Language, prototype_of
 from syclspec.settings import find_root
 
 _TEMPLATES = Path(__file__).with_name("templates")
+_EXAMPLES = ("kernel_example", "precondition_example")
 
 
 def create(name: str, markup: Format, here: Path) -> list[Path]:
@@ -33,6 +35,8 @@ def create(name: str, markup: Format, here: Path) -> list[Path]:
         top / CONFORMANCE / f"test_{name}.py": "test.py.in",
     }
     words = _words(name, folder_status(spec, root) or Status.PROPOSED)
+    margin = "   " if markup == Format.RST else ""
+    words |= {each: indent(_filled(f"{each}.py.in", words).rstrip(), margin) for each in _EXAMPLES}
     _write_all({path: _filled(template, words) for path, template in files.items()})
     return list(files)
 

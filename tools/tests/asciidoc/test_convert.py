@@ -2,11 +2,10 @@
 
 import pickle
 import re
-import subprocess
-import sys
 
 import pytest
 from docutils import nodes
+from folders import Workspace
 from outline import SAMPLE, asciidoc_files, copy_of_corpus, rare_collections, read_site
 from sample_site import Project, text_of
 from syclspec.convert import to_rst
@@ -119,8 +118,7 @@ def test_the_header_requirements_examples_and_waivers_carry_over(tmp_path):
 
 
 def convert(folder, *arguments):
-    command = [sys.executable, "-m", "syclspec", "convert", *arguments]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=60)
+    done = Workspace(folder).syclspec("convert", *arguments)
     return done.returncode, done.stdout + done.stderr
 
 

@@ -96,6 +96,7 @@ def test_a_prototype_that_nothing_runs_is_no_success(project):
     done = project.syclspec("run", "--mutate", "--device", "reference:no-fp64", "--format", "github")
     assert done.returncode == 1
     assert done.stdout.startswith(f"::warning file={SPEC},line=1,title=untested::no example or test")
+    assert "that matches `two`" in project.syclspec("run", "--mutate", "-k", "two").stdout
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,10 @@
 """What `syclspec migrate` writes, and what it refuses."""
 
 import ast
-import subprocess
-import sys
 
 import pytest
 from cuda_samples import KERNELS
+from folders import Workspace
 from syclspec.errors import UsageError
 from syclspec.migrate import migrate
 
@@ -13,8 +12,7 @@ KERNEL = "__global__ void k(int *out) { *out = 1; }\n"
 
 
 def syclspec_migrate(*arguments, cwd):
-    command = [sys.executable, "-m", "syclspec", "migrate", *arguments]
-    return subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    return Workspace(cwd).syclspec("migrate", *arguments)
 
 
 def test_it_says_what_it_leaves_out(source, tmp_path):

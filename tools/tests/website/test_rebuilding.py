@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+from folders import Workspace
 from sample_site import NAME, SPEC, Project, text_of
 from syclspec.errors import UsageError
 from syclspec.site.build import build
@@ -128,8 +129,7 @@ def test_a_folder_without_documents_is_an_error(tmp_path):
 def test_the_command_leaves_a_folder_elsewhere_untouched_and_counts_a_bad_file(project, tmp_path_factory):
     project.write("bad.rst", b"\xff")
     here, before = tmp_path_factory.mktemp("here"), set(project.root.rglob("*"))
-    command = [sys.executable, "-m", "syclspec", "build", project.root]
-    done = subprocess.run(command, cwd=here, capture_output=True, text=True)
+    done = Workspace(here).syclspec("build", project.root)
     assert (done.returncode, done.stdout) == (1, "site: build/site/index.html (2 documents, 1 unreadable)\n")
     assert set(project.root.rglob("*")) == before
 
@@ -158,7 +158,7 @@ def test_a_suffix_in_capitals_is_not_passed_over_in_silence(project, capsys):
 
 def test_the_names_that_a_prototype_lacks_are_shown_until_the_synopsis_changes(project):
     project.write(f"{NAME}.py", "def thrice_of(value): ...")
-    subprocess.run([sys.executable, "-m", "syclspec", "run", "--device", "reference"], cwd=project.root)
+    project.syclspec("run", "--device", "reference")
     project.build()
     header = text_of(project.page().select_one(".spec-header"))
     assert "Synopsis failed reference" in header

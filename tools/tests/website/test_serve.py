@@ -17,7 +17,7 @@ CLEAN = SPEC.replace(":covers: doubles", ":covers: doubles, keeps-type")
 
 
 class Served(Project):
-    def start(self, process):
+    def await_address(self, process):
         self.url = next(line for line in process.stdout if line.startswith("Serving")).split()[1]
 
     def connect(self):
@@ -58,7 +58,7 @@ def server(tmp_path_factory):
     project.write("notes.rst", "Notes\n=====\n\n.. example:: count\n\n   open('runs.txt', 'a').write('x')\n")
     with subprocess.Popen([*SERVE, "0"], cwd=project.root, stdout=subprocess.PIPE, text=True) as process:
         try:
-            project.start(process)
+            project.await_address(process)
             yield project
         finally:
             process.terminate()
