@@ -179,3 +179,16 @@ def test_a_variable_may_hold_either_of_two_kinds_of_array(q):
 
     q.single_task(kernel).wait()
     assert np.asarray(data).tolist() == [1, 5, 9, 13]
+
+
+def test_a_copy_of_part_of_a_private_array_has_elements_of_its_own(q):
+    out = sycl.malloc_shared(np.int32, 4, q)
+
+    def kernel():
+        grid = np.ones((2, 2), np.int32)
+        row, rows = copy.copy(grid[0]), copy.copy(grid[:1])
+        row[0], rows[0, 1] = 5, 7
+        out[:] = grid[0, 0], grid[0, 1], row[0], rows[0, 1]
+
+    q.single_task(kernel).wait()
+    assert np.asarray(out).tolist() == [1, 1, 5, 7]

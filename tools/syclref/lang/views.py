@@ -7,11 +7,20 @@ from math import prod
 from typing import Any
 
 from syclref.errors import Fault, compile_error
-from syclref.intrinsics import require
+from syclref.intrinsics import lies_in, on_device, require
+from syclref.ir.types import address_space
 from syclref.lang.arrays import Array, library
 from syclref.lang.ranges import indices_of
 
 __tracebackhide__ = True
+
+
+class View(Array):
+    def __copy__(self) -> Any:
+        """As in NumPy, part of a private array is copied. Other memory is only pointed to."""
+        if on_device() and lies_in(self.storage, address_space.private_space):
+            return library("private").array(self)
+        return self
 
 
 def part_of(array: Array, key: Any) -> Any:
@@ -27,7 +36,7 @@ def part_of(array: Array, key: Any) -> Any:
         records = library("records")
         return records.value_at(array.dtype, records.InMemory(array, array.locate(indices)), 0)
     pitch = None if array.pitch is None or count + 1 == len(array.shape) else array.pitch[count:]
-    return Array(array.storage, array.shape[count:], array.locate(indices), pitch, array.access, array.outer + indices)
+    return View(array.storage, array.shape[count:], array.locate(indices), pitch, array.access, array.outer + indices)
 
 
 def _sliced(array: Array, key: slice) -> Array:
@@ -38,7 +47,7 @@ def _sliced(array: Array, key: slice) -> Array:
     stop = length if key.stop is None else operator.index(key.stop)
     require(start >= 0 and stop >= 0, Fault.out_of_bounds, "{}[{}:{}] has a negative bound", array.storage, start, stop)
     offset = start * prod((array.shape if array.pitch is None else array.pitch)[1:])
-    return Array(
+    return View(
         array.storage,
         (max(min(stop, length) - start, 0), *array.shape[1:]),
         offset if array.offset is None else array.offset + offset,
