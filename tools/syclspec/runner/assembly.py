@@ -42,6 +42,7 @@ def _parts(config: pytest.Config, paths: list[Path], every_test: bool) -> Iterat
     project = Project(find_root(paths[0] if paths else config.rootpath, option.syclspec_root))
     limit = project.time_limit(option.syclspec_timeout)
     recorded = [] if option.syclspec_discard else load_project(project.root)
+    expectations = load_expectations(project.root)
     groups, imports = ProcessGroups(), Imports()
     config.add_cleanup(groups.close)
     cxx = CxxDevices(project, groups, limit, project.root / CACHE)
@@ -54,11 +55,11 @@ def _parts(config: pytest.Config, paths: list[Path], every_test: bool) -> Iterat
         yield Scope(project.root, option.syclspec_only)
     yield Collection(project, devices, imports, every_test=every_test)
     yield Strays(project.root)
-    yield Selection(devices, recorded if option.syclspec_stale else None)
+    yield Selection(devices, recorded if option.syclspec_stale else None, expectations)
     yield Execution(project, imports)
     if not (config.getoption("usepdb", False) or config.getoption("trace", False)):
         yield Isolation(devices, groups, limit)
-    yield Judge(project, devices, load_expectations(project.root))
+    yield Judge(project, devices, expectations)
     if not hasattr(config, "workerinput"):
         if not option.syclspec_discard:
             yield Recorder(project.root / (COMMITTED if option.syclspec_record else LOCAL))

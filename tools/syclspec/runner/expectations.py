@@ -29,6 +29,10 @@ class Expectation:
         return any(map(self.id.fullmatch, names)) and all(pattern.fullmatch(fact) for pattern, fact in facts)
 
 
+def reason_for(expectations: list[Expectation], case_id: str, device: Device) -> str | None:
+    return next((each.reason for each in expectations if each.applies(case_id, device)), None)
+
+
 def load_expectations(root: Path) -> list[Expectation]:
     path = root / FILE
     try:

@@ -12,7 +12,7 @@ from syclspec.results import Device, Language, Outcome
 from syclspec.runner.cases import CASE, UNSUPPORTED, Case, shortened
 from syclspec.runner.cxx.items import CxxProgram
 from syclspec.runner.devices import Devices
-from syclspec.runner.expectations import FILE, Expectation
+from syclspec.runner.expectations import FILE, Expectation, reason_for
 from syclspec.runner.project import Project
 from syclspec.runner.selection import FILE_SIZES
 
@@ -74,7 +74,7 @@ class Judge:
             self._endings = []
 
     def _apply_expectation(self, report: pytest.TestReport, case: Case, device: Device) -> None:
-        reason = next((each.reason for each in self._expectations if each.applies(case.id, device)), None)
+        reason = reason_for(self._expectations, case.id, device)
         if reason and report.failed:
             report.outcome, report.wasxfail = "skipped", reason
         elif reason and report.passed and _is_verdict(report) and not self._endings:

@@ -7,9 +7,10 @@ from collections.abc import Generator
 
 import pytest
 
-from syclspec.results import DeviceResults, Language
+from syclspec.results import DeviceResults, Language, Outcome, Result
 from syclspec.runner.cases import CASE
 from syclspec.runner.devices import Devices
+from syclspec.runner.expectations import FILE, Expectation, reason_for
 
 # How many cases each file has on each device. Empty where pytest was asked for less than whole files.
 FILE_SIZES = pytest.StashKey[Counter[tuple[str, str]]]()
@@ -18,8 +19,8 @@ FILE_SIZES = pytest.StashKey[Counter[tuple[str, str]]]()
 class Selection:
     """With `recorded`, what has a current result there is left out."""
 
-    def __init__(self, devices: Devices, recorded: list[DeviceResults] | None) -> None:
-        self._devices, self._recorded = devices, recorded
+    def __init__(self, devices: Devices, recorded: list[DeviceResults] | None, expectations: list[Expectation]) -> None:
+        self._devices, self._recorded, self._expectations = devices, recorded, expectations
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(self, config: pytest.Config, items: list[pytest.Item]) -> Generator[None]:
@@ -40,18 +41,30 @@ class Selection:
         return Language.of_device(device) is Language.CPP, self._devices.names.index(device)
 
     def _deselect_current(self, recorded: list[DeviceResults], config: pytest.Config, items: list[pytest.Item]) -> None:
-        known = {
-            (run.device, result.driver, result.id, result.hash) for run in recorded for result in run.results.values()
+        results = ((run.device, result) for run in recorded for result in run.results.values())
+        newest = {
+            (device, result.driver, result.id, result.hash): result
+            for device, result in sorted(results, key=lambda each: each[1].recorded)
         }
         current = {
             item
             for item in items
             if (case := item.stash.get(CASE, None))
             and (device := self._devices.find(case.device))
-            and (device, device.driver, case.id, case.hash) in known
+            and (result := newest.get((device, device.driver, case.id, case.hash)))
+            and _is_judged_as_now(item, result, reason_for(self._expectations, case.id, device))
         }
         config.hook.pytest_deselected(items=list(current))
         items[:] = [item for item in items if item not in current]
+
+
+def _is_judged_as_now(item: pytest.Item, result: Result, reason: str | None) -> bool:
+    """An expectation is no part of a result's hash, but to add or remove one changes the outcome."""
+    if result.outcome is Outcome.EXPECTED_FAILURE:
+        return result.message == reason or item.get_closest_marker("xfail") is not None
+    if result.outcome in (Outcome.PASSED, Outcome.FAILED):
+        return reason is None and str(FILE) not in result.message
+    return True
 
 
 def _drop_repeats(items: list[pytest.Item]) -> None:

@@ -8,6 +8,7 @@ from syclspec.lint import lint_documents
 from syclspec.model import Document
 from syclspec.readers import Reader, find_documents
 from syclspec.results import SYNOPSIS, Fingerprints, Language, Matrix, Result, Verdict, prototype_of, relative
+from syclspec.runner.expectations import FILE as EXPECTATIONS
 from syclspec.serve.server import Notice
 from syclspec.serve.workers import Job
 
@@ -57,6 +58,8 @@ class Workspace:
     def tests_to_run(self, saved: Set[Path]) -> set[Path]:
         if saved <= self._documents.keys():
             return set()
+        if self._job.root / EXPECTATIONS in saved:
+            return {self._job.source, self._job.root / CONFORMANCE}
         stale = {self._job.root / result.path for _, result in self._results(Verdict.STALE) if result.is_test}
         in_suite = {path for path in saved if path.suffix == ".cpp" and CONFORMANCE in path.parts}
         return stale | in_suite | {path for path in saved if path.match("test_*.py")}

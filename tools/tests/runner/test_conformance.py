@@ -187,3 +187,14 @@ def test_a_misspelt_setting_is_not_passed_over(project):
     project.write("pyproject.toml", '[tool.syclspec]\ndevice = "python"')
     done = project.syclspec("run")
     assert (done.returncode, "tool.syclspec.device is not a setting" in done.stderr) == (2, True)
+
+
+def test_a_stale_run_follows_the_expectations(project):
+    project.write(f"{NAME}.rst", spec(example("good", "pass"), example("bad", "assert False")))
+    entry = f'[[failure]]\nid = "{NAME}.rst"\ndevice = "*"\nreason = "Known."'
+    plain, expected = {"good": "passed", "bad": "failed"}, {"good": "failed", "bad": "expected-failure"}
+    for text, outcomes in (("", plain), (entry, expected), ("", plain)):
+        project.write("conformance/expectations.toml", text)
+        project.syclspec("run", "--stale")
+        assert project.outcomes() == outcomes
+    assert "2 deselected" in project.syclspec("run", "--stale").stdout

@@ -146,6 +146,13 @@ def test_the_next_save_makes_good_a_deleted_build_folder(served, tmp_path):
     assert served.get("/notes.html")[0] == 200
 
 
+def test_an_edit_to_the_expectations_is_followed(served):
+    served.write("conformance/expectations.toml", f'[[failure]]\nid = "{FILE}"\ndevice = "*"\nreason = "Known."')
+    assert served.notice("this passes, so remove it")["kind"] == "failed"
+    (served.root / "conformance/expectations.toml").unlink()
+    served.settle()
+
+
 def test_documents_that_come_back_are_served_again(served):
     notes = (served.root / "notes.rst").read_text()
     for name in ("notes.rst", FILE):
