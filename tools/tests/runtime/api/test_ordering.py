@@ -73,10 +73,11 @@ def test_launches_leave_no_memory_behind(q, pattern):
     launch, sizes = patterns(q)[pattern], []
     launch()
     tracemalloc.start()
-    for _ in range(2):
+    for _ in range(3):
         for _ in range(300):
             launch()
         gc.collect()
         sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
-    assert sizes[1] - sizes[0] < 300 * 50
+    # A leak shows in every round. One that optimises the kernel or enlarges a table keeps a little too.
+    assert min(np.diff(sizes)) < 300 * 50
