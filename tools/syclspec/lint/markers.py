@@ -3,6 +3,7 @@
 import ast
 import sys
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,12 +28,16 @@ class Marker(NamedTuple):
 
 def find_markers(root: Path) -> Iterator[Marker]:
     for path in files_under(root / CONFORMANCE):
-        find = {".py": _in_python, ".cpp": _in_cpp}.get(path.suffix)
         try:
-            if find and "covers" in (text := read_source(path, root)):
-                yield from find(path, text)
+            if path.suffix in (".py", ".cpp") and "covers" in (text := read_source(path, root)):
+                yield from _markers_in(path, text)
         except Refused, SyntaxError, ValueError, RecursionError, MemoryError:
             continue  # Such a test covers nothing, and the runner says why.
+
+
+@lru_cache(maxsize=1024)  # `serve` asks at each save.
+def _markers_in(path: Path, text: str) -> tuple[Marker, ...]:
+    return tuple((_in_cpp if path.suffix == ".cpp" else _in_python)(path, text))
 
 
 def _in_cpp(path: Path, text: str) -> Iterator[Marker]:

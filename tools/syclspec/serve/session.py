@@ -95,18 +95,24 @@ class Session:
         was_prepared_earlier = self._builder is not None
         builder = self._builder = self._builder or Builder(self._job)
         builder.read()
+        # Lint fills the wait for the run or, if there is none, the wait for the pages.
+        waits_for_run = lint and self._backlog.running
+        if not waits_for_run:
+            builder.write()
         if lint:
             self._findings = self.workspace.findings()
+        if waits_for_run:
             self._backlog.wait(deadline - time.monotonic())
+            builder.write()
+        notices = (*self._backlog.errors, *self.workspace.failures(), *self._findings)
         try:
-            urls = builder.write()
+            urls = builder.urls()
         except UsageError:
             if not was_prepared_earlier:
                 raise
             # Its error may be about the project as it was before this save.
             self._stop_builder()
             return self._rebuild(lint=False)
-        notices = (*self._backlog.errors, *self.workspace.failures(), *self._findings)
         files = {notice.path: self._job.root / notice.path for notice in notices if notice.path}
         pages = {path: urls[file] for path, file in files.items() if file in urls}
         self._post(State(str(time.time_ns()), self._backlog.running, notices, pages))

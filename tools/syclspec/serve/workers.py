@@ -110,13 +110,18 @@ class Builder(_Worker):
             super().__init__(_build_on_request, job, theirs)
 
     def read(self) -> None:
-        with suppress(ConnectionError):
-            self._pipe.send("read")
+        self._begin("read")
 
-    def write(self) -> dict[Path, str]:
-        """Returns the URL of each document's page."""
+    def write(self) -> None:
+        self._begin("write")
+
+    def _begin(self, step: str) -> None:
+        with suppress(ConnectionError):
+            self._pipe.send(step)
+
+    def urls(self) -> dict[Path, str]:
+        """Waits until the site is written. Returns the URL of each document's page."""
         try:
-            self._pipe.send("write")
             answer: dict[Path, str] | UsageError = self._pipe.recv()
         except EOFError, ConnectionError:
             raise UsageError("the build crashed; `syclspec build` shows why") from None
