@@ -136,6 +136,7 @@ def _build_on_request(job: Job, pipe: Connection) -> None:
         try:
             while True:
                 pipe.send(_build_once(job, pipe))
+                gc.collect()  # Now, while nobody waits, and not during one save in ten.
         except UsageError as error:
             pipe.send(error)
             while pipe.recv():
