@@ -48,6 +48,7 @@ class Workspace:
         self._rooms: dict[str, tuple[NDArray[np.uint8], int]] = {}
         self._geometry: Geometry | None = None
         self._code: Code | None = None
+        self._arrays: Sequence[Sequence[int]] = ()
 
     def room(self, purpose: str, nbytes: int) -> int:
         """The address of some memory, which may hold what it held before."""
@@ -65,8 +66,11 @@ class Workspace:
             self._arrange(geometry)
             self._geometry = geometry
         self._scalars[0] = scalars
-        for array, addresses in zip(self.plan.global_arrays, arrays, strict=True):
-            self._pass(self.plan.offsets[array], addresses)
+        if arrays != self._arrays:
+            self._arrays = ()
+            for array, addresses in zip(self.plan.global_arrays, arrays, strict=True):
+                self._pass(self.plan.offsets[array], addresses)
+            self._arrays = arrays
         context = self.context
         context.launch_start = context.time = time
         context.fault, context.threads = 0, 1
