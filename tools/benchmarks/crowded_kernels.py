@@ -59,6 +59,7 @@ def bytes_per_element(q, make, count):
         q.wait()
         return (after - before) / count - values.dtype.itemsize
 
-    growth(count)  # Compiling takes memory too.
+    for _ in range(2):  # Compiling takes memory too, and the tuned code may come only with the second launch.
+        growth(count)
     gc.collect()
     return growth(count)
