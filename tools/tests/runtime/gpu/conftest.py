@@ -1,16 +1,18 @@
-import os
+import sys
 
 import pytest
 import syclref as sycl
+from prerequisites import require
 from syclref.errors import DeviceUnavailable
 
 
 def queue_on(name):
-    """CI has the dpctl device, and no GPU."""
+    """CI has no GPU, and has the dpctl device on the Pythons for which dpctl is built."""
     try:
         return sycl.queue(name)
     except DeviceUnavailable as error:
-        (pytest.fail if name == "dpctl" and os.environ.get("CI") == "true" else pytest.skip)(str(error))
+        require(name != "dpctl" or sys.version_info >= (3, 15), f"dpctl: {error}")
+        pytest.skip(str(error))
 
 
 @pytest.fixture(params=["dpctl", "cuda"])
