@@ -1,15 +1,10 @@
 import pytest
-import syclref as sycl
-from prerequisites import require
-from syclref.errors import DeviceUnavailable
+from prerequisites import queue_on
 
 
 @pytest.fixture(params=["reference", "python", "dpctl"])
 def cpu_queue(request):
-    try:
-        return sycl.queue(request.param)
-    except DeviceUnavailable as error:
-        require(False, f"the device {request.param}: {error}")
+    return queue_on(request.param)
 
 
 @pytest.fixture

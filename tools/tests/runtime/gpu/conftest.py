@@ -1,18 +1,5 @@
-import sys
-
 import pytest
-import syclref as sycl
-from prerequisites import require
-from syclref.errors import DeviceUnavailable
-
-
-def queue_on(name):
-    """CI has no GPU, and has the dpctl device on the Pythons for which dpctl is built."""
-    try:
-        return sycl.queue(name)
-    except DeviceUnavailable as error:
-        require(name != "dpctl" or sys.version_info >= (3, 15), f"dpctl: {error}")
-        pytest.skip(str(error))
+from prerequisites import queue_on
 
 
 @pytest.fixture(params=["dpctl", "cuda"])
