@@ -1,5 +1,6 @@
 PYTHON ?= python3
 EXTRAS ?= test
+TESTS ?= tools/tests
 VENV ?= .venv
 BIN := $(VENV)/bin
 comma := ,
@@ -12,7 +13,7 @@ check: $(INSTALLED)
 	$(BIN)/syclspec check
 
 test: $(INSTALLED)
-	$(BIN)/pytest -n auto tools/tests
+	$(BIN)/pytest -n auto $(TESTS)
 	$(BIN)/syclspec run -j 2 --device reference --device python
 
 $(INSTALLED): pyproject.toml

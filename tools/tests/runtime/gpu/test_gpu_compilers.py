@@ -74,7 +74,10 @@ def complaint(*command):
 
 
 def check_all(kernels, chip, check, batch_size):
-    """Starting a compiler costs more than a kernel does, so only a batch that fails is taken apart."""
+    """Starting a compiler costs more than a kernel does, so only a batch that fails is taken apart.
+
+    A driver gets one kernel to a module, so two that Intel's compiler can build only apart are no fault.
+    """
 
     def failures(batch):
         if not (message := check(batch)):
@@ -82,7 +85,7 @@ def check_all(kernels, chip, check, batch_size):
         if len(batch) == 1:
             return [f"{kernels[batch[0]]['test']}: {batch[0]}: {message}"]
         middle = len(batch) // 2
-        return failures(batch[:middle]) + failures(batch[middle:]) or [message]
+        return failures(batch[:middle]) + failures(batch[middle:])
 
     paths = [path for path, facts in kernels.items() if chip is None or chip.takes(facts)]
     assert len(paths) > len(kernels) / 2
