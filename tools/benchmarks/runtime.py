@@ -6,6 +6,7 @@ A call is listed if it has a peer or takes 100 µs. The last table sums up each 
 import statistics
 import timeit
 
+import syclref as sycl
 from host_calls import CALLS, LARGE, ON_DPCTL, SMALL, cpu_devices, objects
 from syclref import harness
 
@@ -23,7 +24,13 @@ def microseconds(statement, names):
 
 def time_family(calls, worlds, on_dpctl):
     for call in calls:
-        ours = [microseconds(call.ours, names) for names in worlds]
+        try:
+            ours = [microseconds(call.ours, names) for names in worlds]
+        except sycl.exception as error:
+            if error.code != sycl.errc.feature_not_supported:
+                raise
+            print(f"{'not supported':>24}{'':24}  {call.ours!r}")
+            continue
         peer = call.dpctl if on_dpctl else call.numpy
         theirs = [microseconds(peer, names) for names in worlds] if peer else []
         if theirs or max(ours) >= WORTH_A_LINE:
