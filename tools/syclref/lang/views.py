@@ -15,7 +15,7 @@ from syclref.lang.ranges import indices_of
 __tracebackhide__ = True
 
 
-class View(Array):
+class Subarray(Array):
     def __copy__(self) -> Any:
         """As in NumPy, part of a private array is copied. Other memory is only pointed to."""
         if on_device() and lies_in(self.storage, address_space.private_space):
@@ -36,7 +36,9 @@ def part_of(array: Array, key: Any) -> Any:
         records = library("records")
         return records.value_at(array.dtype, records.InMemory(array, array.locate(indices)), 0)
     pitch = None if array.pitch is None or count + 1 == len(array.shape) else array.pitch[count:]
-    return View(array.storage, array.shape[count:], array.locate(indices), pitch, array.access, array.outer + indices)
+    return Subarray(
+        array.storage, array.shape[count:], array.locate(indices), pitch, array.access, array.outer + indices
+    )
 
 
 def _sliced(array: Array, key: slice) -> Array:
@@ -47,7 +49,7 @@ def _sliced(array: Array, key: slice) -> Array:
     stop = length if key.stop is None else operator.index(key.stop)
     require(start >= 0 and stop >= 0, Fault.out_of_bounds, "{}[{}:{}] has a negative bound", array.storage, start, stop)
     offset = start * prod((array.shape if array.pitch is None else array.pitch)[1:])
-    return View(
+    return Subarray(
         array.storage,
         (max(min(stop, length) - start, 0), *array.shape[1:]),
         offset if array.offset is None else array.offset + offset,
