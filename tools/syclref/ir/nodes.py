@@ -6,7 +6,7 @@ arms of an `If` may, and a work-item is done when it runs off the end of the ker
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from math import prod
@@ -56,9 +56,8 @@ class Opcode(StrEnum):
     LOAD = auto()  # (int64 element index). detail: Access
     STORE = auto()  # (int64 element index, value). detail: Access
     ATOMIC = auto()  # (int64 element index[, expected][, value]) -> the old value, or nothing. detail: Access
-    WRITTEN = (
-        auto()
-    )  # (int64 element index, its LOAD) -> whether the cell was. Only `reference` adds it. detail: Access
+    # Only `reference` adds this one.
+    WRITTEN = auto()  # (int64 element index, its LOAD) -> whether the cell was written. detail: Access
     FENCE = auto()  # detail: (memory_order, memory_scope)
 
     # Every work-item of the group must reach the same one of these, in the same iteration of each loop around it.
@@ -211,6 +210,12 @@ def bodies_in(body: Body) -> list[Body]:
         elif isinstance(node, (Block, Loop)):
             bodies.append(node.body)
     return bodies
+
+
+def expand(kernel: Kernel, replacement: Callable[[Op], Iterable[Node]]) -> None:
+    """Put some nodes in the place of each operation."""
+    for body in bodies_in(kernel.body):
+        body[:] = [new for node in body for new in (replacement(node) if isinstance(node, Op) else [node])]
 
 
 def substitute(body: Body, replacements: Mapping[Op, Op]) -> None:

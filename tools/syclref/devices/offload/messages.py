@@ -17,11 +17,11 @@ from syclref.ir.nodes import (
     If,
     Jump,
     Kernel,
-    Loop,
     Memory,
     Op,
     Opcode,
     constant,
+    expand,
     walk,
 )
 from syclref.ir.types import BOOL, I64, U32, U64, VOID, AtomicOperation, DType, Query, address_space
@@ -61,25 +61,17 @@ def log_messages(kernel: Kernel, messages: dict[Message, int]) -> None:
     # A work-item that left early would hang the others at their next group operation.
     may_leave = not any(op.opcode in COLLECTIVES and op.opcode is not Opcode.UNIFORM for op in ops)
 
-    def rewrite(body: Body) -> Body:
-        out: Body = []
-        for node in body:
-            if isinstance(node, If):
-                node.then, node.otherwise = rewrite(node.then), rewrite(node.otherwise)
-            elif isinstance(node, (Block, Loop)):
-                node.body = rewrite(node.body)
-            elif isinstance(node, Op) and node.opcode is Opcode.PRINT:
-                out += _record(_PRINTS, node.detail, node.args, node.site, 0, messages)
-                continue
-            elif isinstance(node, Op) and _is_assertion(node):
-                ids = [Op(Opcode.QUERY, (), I64, (Query.global_id, d)) for d in range(kernel.launch.dimensions)]
-                values = [*node.args[1:], *ids]
-                record = _record(_ASSERTIONS, node.detail.message, values, node.site, len(ids), messages)
-                node = If(node.args[0], [], [*ids, *record, *[Jump(whole, [])] * may_leave])
-            out.append(node)
-        return out
+    def logged(op: Op) -> Body:
+        if op.opcode is Opcode.PRINT:
+            return _record(_PRINTS, op.detail, op.args, op.site, 0, messages)
+        if not _is_assertion(op):
+            return [op]
+        ids = [Op(Opcode.QUERY, (), I64, (Query.global_id, d)) for d in range(kernel.launch.dimensions)]
+        record = _record(_ASSERTIONS, op.detail.message, [*op.args[1:], *ids], op.site, len(ids), messages)
+        return [If(op.args[0], [], [*ids, *record, *[Jump(whole, [])] * may_leave])]
 
-    whole.body = [*rewrite(kernel.body), Jump(whole, [])]
+    expand(kernel, logged)
+    whole.body = [*kernel.body, Jump(whole, [])]
     kernel.body = [whole]
 
 

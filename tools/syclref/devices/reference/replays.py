@@ -17,11 +17,11 @@ from syclref.devices.reference.launch import run_launch
 from syclref.devices.reference.plan import DIVISIONS, LOCAL, Plan
 from syclref.devices.reference.program import Program
 from syclref.devices.reference.recordings import Recording
-from syclref.devices.reference.traps import expand, number, trap
+from syclref.devices.reference.traps import number, trap
 from syclref.errors import Fault, undefined_behavior
 from syclref.ir.clone import clone
 from syclref.ir.dead_code import remove_dead_code
-from syclref.ir.nodes import ACCESSES, CHECKS, EFFECTS, Kernel, Memory, Op, Opcode, constant, substitute, walk
+from syclref.ir.nodes import ACCESSES, CHECKS, EFFECTS, Kernel, Memory, Op, Opcode, constant, expand, substitute, walk
 from syclref.ir.types import BOOL, I64, Query, Storage, count_cells
 
 if TYPE_CHECKING:

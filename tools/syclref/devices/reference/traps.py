@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from syclref.errors import Fault
 from syclref.ir.clone import clone
-from syclref.ir.nodes import ACCESSES, Check, Kernel, Memory, Node, Op, Opcode, bodies_in, constant
+from syclref.ir.nodes import ACCESSES, Check, Kernel, Memory, Op, Opcode, constant, expand
 from syclref.ir.types import VOID
 
 if TYPE_CHECKING:
@@ -26,12 +26,6 @@ class Trap(NamedTuple):
 
 def trap(beside: Op, condition: Op, kind: Fault, explain: Callable[..., Exception], *values: Op) -> Op:
     return Op(Opcode.REQUIRE, (condition, *values), VOID, Trap(kind, explain), beside.site)
-
-
-def expand(kernel: Kernel, replacement: Callable[[Op], Iterable[Node]]) -> None:
-    """Put some nodes in the place of each operation."""
-    for body in bodies_in(kernel.body):
-        body[:] = [new for node in body for new in (replacement(node) if isinstance(node, Op) else [node])]
 
 
 def number(value: Any) -> Op:
