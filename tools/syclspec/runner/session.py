@@ -31,6 +31,7 @@ _BASE_ARGUMENTS = (
     "--tb=short",
     "--no-header",
 )
+_REPORT_START = b'<?xml version="1.0" encoding="utf-8"?><testsuites name="pytest tests">'
 
 
 class Ending(IntEnum):
@@ -68,8 +69,10 @@ def run(
     projects = _by_root(paths, root)
     if junit_xml and len(projects) > 1:
         raise UsageError("these paths lie in several projects; one JUnit file holds the run of one")
-    if junit_xml and _holds_other_than_xml(junit_xml):
-        raise UsageError(f"{junit_xml}: the JUnit report would replace this file, which is not XML; name another")
+    if junit_xml and _is_other_than_a_report(junit_xml):
+        raise UsageError(
+            f"{junit_xml}: the JUnit report would replace this file, which syclspec did not write"
+        )
     options = {"-k": keyword, "--syclspec-timeout": timeout, "--junit-xml": junit_xml}
     arguments = [
         *_BASE_ARGUMENTS,
@@ -95,13 +98,14 @@ def preload() -> None:
     harness.preload("reference")
 
 
-def _holds_other_than_xml(path: Path) -> bool:
+def _is_other_than_a_report(path: Path) -> bool:
     """Whoever takes `--junit-xml` for a flag follows it with the name of a spec or a test."""
-    if path.suffix.lower() == ".xml" or not path.is_file():
+    path = Path(os.path.expandvars(path)).expanduser()  # As pytest reads the name.
+    if not path.is_file():
         return False
     with suppress(OSError), path.open("rb") as file:
-        return file.read(5) not in (b"", b"<?xml")
-    return False
+        return file.read(len(_REPORT_START)) not in (b"", _REPORT_START)
+    return True
 
 
 def _by_root(paths: Sequence[Path], root: Path | None) -> dict[Path, list[Path]]:

@@ -64,7 +64,7 @@ class Run(_Worker):
     """Runs what lies under `paths` and has no current result."""
 
     def __init__(self, job: Job, paths: Sequence[Path]) -> None:
-        self._log = job.out / ".run.log"
+        self._log = job.out / ".syclspec-run.log"
         make_output_folder(job.out)
         self._log.write_bytes(b"")
         super().__init__(_run, job, paths, self._log)

@@ -1,9 +1,10 @@
 """Takes scripts out of the pictures and downloads in a site, since a browser runs those of a file that it opens."""
 
 import gzip
+import hashlib
 import mimetypes
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 from xml.dom import minidom
@@ -14,11 +15,13 @@ from sphinx.util import logging
 
 from syclspec.readers.asciidoc.links import runs_script
 from syclspec.readers.source import MAX_BYTES
+from syclspec.site.builder import Builder
+from syclspec.site.outputs import attachments
 from syclspec.site.sanitise import clean_html
 
 logger = logging.getLogger(__name__)
 
-_FOLDERS = ("_images", "_downloads")
+_FOLDERS = ("_images/", "_downloads/")
 _HTML = (".htm", ".html", ".mht", ".mhtml", ".shtml")
 _XML = (".svg", ".svgz", ".xht", ".xhtml", ".xml", ".xsl", ".xslt")
 _ACTIVE_ELEMENTS = frozenset({"base", "embed", "frame", "iframe", "meta", "object", "script"})
@@ -30,11 +33,40 @@ _ACTIVE_NAMESPACES = (
 
 
 def disarm_attachments(app: Sphinx, error: Exception | None) -> None:
-    for file in [file for folder in _FOLDERS for file in Path(app.outdir, folder).rglob("*") if file.is_file()]:
-        if file.suffix.lower() in _HTML:
-            file.write_text(clean_html(file.read_text(encoding="utf-8-sig", errors="replace")), encoding="utf-8-sig")
-        elif file.suffix.lower() in _XML or (mimetypes.guess_file_type(file)[0] or "").endswith("xml"):
-            _disarm_xml(file)
+    """The cache lists the contents that are known to be harmless, so only what is new is parsed."""
+    cache = Path(app.doctreedir, ".harmless")
+    known, harmless = set(cache.read_bytes().split() if cache.is_file() else ()), set()
+
+    def digest(file: Path) -> bytes:
+        checked = hashlib.sha256(repr((app.config.syclspec_version, file.suffix)).encode())
+        with file.open("rb") as stream:
+            return hashlib.file_digest(stream, lambda: checked).hexdigest().encode()
+
+    for file in _copies(app):
+        if (disarm := _disarmer(file)) and file.is_file():
+            if (key := digest(file)) not in known:
+                disarm(file)
+            if file.exists():
+                harmless.add(key if key in known else digest(file))
+    if harmless != known and cache.parent.is_dir():
+        cache.write_bytes(b"\n".join(sorted(harmless)))
+
+
+def _copies(app: Sphinx) -> list[Path]:
+    """The folders may hold the user's own files too."""
+    names = app.builder.ledger.files if isinstance(app.builder, Builder) else attachments(app.env)
+    return [app.outdir / name for name in names if name.startswith(_FOLDERS)]
+
+
+def _disarmer(file: Path) -> Callable[[Path], None] | None:
+    if file.suffix.lower() in _HTML:
+        return _disarm_html
+    is_xml = file.suffix.lower() in _XML or (mimetypes.guess_file_type(file)[0] or "").endswith("xml")
+    return _disarm_xml if is_xml else None
+
+
+def _disarm_html(file: Path) -> None:
+    file.write_text(clean_html(file.read_text(encoding="utf-8-sig", errors="replace")), encoding="utf-8-sig")
 
 
 def _disarm_xml(file: Path) -> None:

@@ -97,6 +97,7 @@ def run(app: Sphinx) -> Report:
     _fork_only_for_many(app)
     with forking():  # Beside a thread of Python's own, it was given one core.
         app.build()
+    _builder(app).ledger.settle()
     pages = SpecDomain.of(app.env).pages.values()
     return Report(
         home=_page(app, app.config.root_doc),
@@ -119,9 +120,13 @@ def _fork_only_for_many(app: Sphinx) -> None:
     app.connect("env-updated", after_reading)
 
 
-def _page(app: Sphinx, docname: str) -> Path:
+def _builder(app: Sphinx) -> Builder:
     assert isinstance(app.builder, Builder)
-    return app.builder.get_output_path(docname)
+    return app.builder
+
+
+def _page(app: Sphinx, docname: str) -> Path:
+    return _builder(app).get_output_path(docname)
 
 
 def _explain(error: SphinxError, conf: Path) -> str:

@@ -11,6 +11,7 @@ from sphinx.environment import BuildEnvironment
 
 from syclspec.model import Status
 from syclspec.site.domain import SpecDomain
+from syclspec.site.outputs import NAVIGATION
 from syclspec.site.page import Page, Target
 
 _STATUS_ORDER = (
@@ -73,5 +74,4 @@ def write_navigation(app: Sphinx, overview: Mapping[str, str]) -> None:
         groups.append((title, [Entry(page.document.name, page.target) for page in pages]))
     groups.append(("Documents", list(documents(app.env))))
     data = [{"title": title, "children": encode(entries)} for title, entries in groups if entries]
-    script = Path(app.outdir, "_static", "syclspec-pages.js")
-    script.write_text(f"const syclspecPages = {json.dumps(data)};\n", encoding="utf-8")
+    Path(app.outdir, NAVIGATION).write_text(f"const syclspecPages = {json.dumps(data)};\n", encoding="utf-8")

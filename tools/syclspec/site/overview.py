@@ -11,11 +11,11 @@ from sphinx.util.osutil import relative_uri
 
 from syclspec.results import Language, Verdict, relative
 from syclspec.site.navigation import documents, extensions_by_status
+from syclspec.site.outputs import REQUIREMENTS
 from syclspec.site.panels import Renderer
 from syclspec.site.sources import EXTENSION_INDEX, MACROS, MATRIX, sources_of
 from syclspec.site.view import Views
 
-_REQUIREMENTS = "requirements.json"
 _REQUIREMENTS_FORMAT = 1
 
 
@@ -40,7 +40,7 @@ def pages(app: Sphinx, views: Views) -> Iterator[tuple[str, dict[str, Any], str]
         "documents": documents(app.env),
         "refused": [position.path.relative_to(app.srcdir) for position in sources_of(app.env).refused],
         "all_verdicts": list(Verdict),
-        "requirements_url": relative_uri(app.builder.get_target_uri(MATRIX), _REQUIREMENTS),
+        "requirements_url": relative_uri(app.builder.get_target_uri(MATRIX), REQUIREMENTS),
     }
     for name, title in titles(app, views).items():
         template = name if name in (MATRIX, MACROS) else EXTENSION_INDEX
@@ -57,7 +57,7 @@ def write_requirements(app: Sphinx, views: Views) -> None:
         ],
         "requirements": list(_requirements(app, views)),
     }
-    Path(app.outdir, _REQUIREMENTS).write_text(json.dumps(data, ensure_ascii=False), encoding="utf-8")
+    Path(app.outdir, REQUIREMENTS).write_text(json.dumps(data, ensure_ascii=False), encoding="utf-8")
 
 
 def _requirements(app: Sphinx, views: Views) -> Iterator[dict[str, Any]]:

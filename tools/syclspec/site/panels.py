@@ -15,6 +15,8 @@ from syclspec.site import markup
 from syclspec.site.page import Page, Target
 from syclspec.site.view import View
 
+TEMPLATE_CACHE = ".templates"
+
 
 class Panel(nodes.General, nodes.Element):
     """HTML of the site's own making, which the search index leaves out."""
@@ -46,7 +48,7 @@ def templates() -> Environment:
 
 def cache_templates(builder: Builder) -> None:
     """Compiling the templates is most of the work of a small rebuild."""
-    folder = Path(builder.doctreedir, ".templates")
+    folder = Path(builder.doctreedir, TEMPLATE_CACHE)
     folder.mkdir(parents=True, exist_ok=True)
     compiled = templates().bytecode_cache = FileSystemBytecodeCache(str(folder))
     if isinstance(theme := getattr(builder, "templates", None), BuiltinTemplateLoader):

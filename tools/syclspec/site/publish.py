@@ -11,9 +11,11 @@ from sphinx.builders.html import StandaloneHTMLBuilder
 from sphinx.environment import BuildEnvironment
 
 from syclspec.site import overview
+from syclspec.site.builder import Builder
 from syclspec.site.domain import SpecDomain
 from syclspec.site.names import link_code
 from syclspec.site.navigation import write_navigation
+from syclspec.site.outputs import VIEWS, written_views
 from syclspec.site.panels import Renderer, add_panels, cache_templates
 from syclspec.site.view import Views
 
@@ -23,7 +25,7 @@ class Publisher:
 
     def __init__(self, app: Sphinx, builder: StandaloneHTMLBuilder) -> None:
         self._builder = builder
-        self._record = Path(app.outdir, ".syclspec-views")
+        self._record = Path(app.outdir, VIEWS)
         self._digests: dict[str, str] = {}
         self._written: dict[str, str] = {}
         self._views: Views
@@ -39,7 +41,8 @@ class Publisher:
         self, app: Sphinx, env: BuildEnvironment, added: Set[str], changed: Set[str], removed: Set[str]
     ) -> list[str]:
         for docname in removed:
-            Path(self._builder.get_outfilename(docname)).unlink(missing_ok=True)
+            if not isinstance(self._builder, Builder) or self._builder.owns_page(docname):
+                self._builder.get_output_path(docname).unlink(missing_ok=True)
         return []
 
     def _changed_pages(self, app: Sphinx, env: BuildEnvironment) -> list[str]:
@@ -47,10 +50,8 @@ class Publisher:
         self._digests = {
             docname: hashlib.sha256(repr(view).encode()).hexdigest() for docname, view in self._views.of.items()
         }
-        lines = self._record.read_text(encoding="utf-8").splitlines() if self._record.is_file() else []
-        self._written = {docname: digest for digest, _, docname in (line.partition(" ") for line in lines)}
         # If this build is interrupted, no page may pass for current that it has rewritten.
-        self._written = dict(self._written.items() & self._digests.items())
+        self._written = dict(written_views(app.outdir).items() & self._digests.items())
         self._save_record()
         return sorted(self._digests.keys() - self._written.keys())
 

@@ -16,7 +16,7 @@ from syclspec.readers.source import Refused, read_source
 EXTENSION_INDEX = "extension-index"
 MATRIX = "conformance-matrix"
 MACROS = "feature-test-macros"
-_GENERATED = frozenset({EXTENSION_INDEX, MATRIX, MACROS, "genindex", "search"})
+GENERATED = frozenset({EXTENSION_INDEX, MATRIX, MACROS, "genindex", "search"})
 _HOME = Path(__file__).parent / "templates" / "home.rst"
 
 
@@ -76,7 +76,7 @@ class Sources(Project):
             )
             return
         stem = name.removesuffix(path.suffix)
-        self._files[name if stem in self._files or stem in _GENERATED else stem] = path
+        self._files[name if stem in self._files or stem in GENERATED else stem] = path
 
 
 def sources_of(env: BuildEnvironment) -> Sources:

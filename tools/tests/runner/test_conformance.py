@@ -180,6 +180,10 @@ def test_a_junit_report_replaces_only_another(project):
     done = project.syclspec("run", "--junit-xml", f"{NAME}.rst")
     assert (done.returncode, (project.root / f"{NAME}.rst").read_text()) == (2, text)
     assert [project.syclspec("run", "--junit-xml", "report").returncode for _ in range(2)] == [0, 0]
+    project.write("pom.xml", text := '<?xml version="1.0" encoding="utf-8"?><project/>')
+    done = project.syclspec("run", "--junit-xml", "pom.xml")
+    assert (done.returncode, (project.root / "pom.xml").read_text()) == (2, text)
+    assert "pom.xml: the JUnit report would replace this file, which syclspec did not write" in done.stderr
 
 
 def test_a_misspelt_setting_is_not_passed_over(project):

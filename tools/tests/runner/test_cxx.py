@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from prerequisites import require
 from runner_project import NAME, SPEC, example, has_ended, spec
+from syclspec.results.fingerprints import digest
+from syclspec.runner.cxx.cache import Cache
 
 DEVICE = "cxx:gnu"
 INCLUDE = "#include <sycl/sycl.hpp>\n"
@@ -163,3 +165,11 @@ def test_with_no_compiler_the_default_run_says_how_to_get_one(project):
     assert "1 passed, 1 not-run" in done.stdout
     assert "dpcpp_linux-64" in done.stdout
     assert project.syclspec("run", "--device", "cxx", PATH="").returncode == 2
+
+
+def test_the_cache_drops_only_its_own_old_folders(tmp_path):
+    for name in (digest("a build"), "mine"):
+        (tmp_path / name).mkdir()
+        os.utime(tmp_path / name, (0, 0))
+    Cache(tmp_path).drop_unused()
+    assert [path.name for path in tmp_path.iterdir()] == ["mine"]

@@ -6,6 +6,7 @@ from contextlib import redirect_stderr
 
 import pytest
 from sample_site import Project
+from syclspec.site import attachments
 
 XHTML = 'xmlns="http://www.w3.org/1999/xhtml"'
 
@@ -71,3 +72,17 @@ def test_a_file_that_cannot_be_checked_is_left_out(site):
 
 def test_the_sources_are_untouched(site):
     assert (site.root / "script.svg").read_text() == ARMED["script.svg"]
+
+
+def test_a_file_is_parsed_again_only_when_it_has_changed(tmp_path, monkeypatch):
+    project, parsed, parse = Project(tmp_path), [], attachments.minidom.parseString
+    monkeypatch.setattr(attachments.minidom, "parseString", lambda text: parsed.append(text) or parse(text))
+    project.write("page.rst", "Title\n=====\n\n:download:`a.svg`\n")
+    project.write("a.svg", svg(""))
+    project.build()
+    project.build()
+    assert len(parsed) == 1
+    project.write("a.svg", ARMED["script.svg"])
+    for _ in range(2):  # Sphinx copies it anew each time, since the copy differs.
+        project.build()
+        assert [b"alert" in copy for copy in copies(project, "a.svg")] == [False]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import fcntl
 import json
 import os
+import re
 import shutil
 import time
 from collections.abc import Iterator, Sequence
@@ -17,6 +18,7 @@ from syclspec.layout import make_output_folder
 from syclspec.results.fingerprints import digest
 
 CACHE = Path("build/cache/cxx")
+_KEY = re.compile(r"[0-9a-f]{16}")  # As `digest` makes them. Nothing else in the folder is ours to remove.
 _KEPT_SECONDS = 14 * 24 * 3600
 
 
@@ -59,7 +61,7 @@ class Cache:
     def drop_unused(self) -> None:
         with suppress(OSError):
             for folder in self.folder.iterdir():
-                if folder.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                if _KEY.fullmatch(folder.name) and folder.stat().st_mtime < time.time() - _KEPT_SECONDS:
                     shutil.rmtree(folder)
 
 
