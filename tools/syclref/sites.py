@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
-from types import CodeType
+from types import CodeType, FrameType
 from typing import NamedTuple
 
 _OWN_FOLDER = __file__.rpartition(os.sep)[0] + os.sep
@@ -57,9 +57,14 @@ def source_span(code: CodeType, instruction: int) -> tuple[int | None, ...]:
     return next(islice(code.co_positions(), instruction // 2, None))
 
 
-def calling_site() -> Site:
-    """The line of the user's code that called into the runtime."""
-    frame = sys._getframe(1)
-    while (file := frame.f_code.co_filename).startswith(_OWN_FOLDER) and (caller := frame.f_back):
-        frame = caller
-    return tuple.__new__(Site, (file, frame.f_lineno, None))  # Each launch comes here, and this skips a Python call.
+def calling_frame(own_frames: int = 0) -> FrameType:
+    """The user's code that called into the runtime. To say how many callers are surely ours saves looking at them."""
+    frame = sys._getframe(own_frames + 1)
+    while frame.f_code.co_filename.startswith(_OWN_FOLDER) and frame.f_back:
+        frame = frame.f_back
+    return frame
+
+
+def calling_site(own_frames: int = 0) -> Site:
+    frame = calling_frame(own_frames + 1)
+    return tuple.__new__(Site, (frame.f_code.co_filename, frame.f_lineno, None))  # This skips a call in each launch.

@@ -18,9 +18,9 @@ from syclref.api.host_arrays import HostArray, host_fault
 from syclref.api.launches import sizes_of
 from syclref.api.modes import BASE_ALIGNMENT, access_mode, target
 from syclref.api.ordering import Command
-from syclref.api.properties import WithProperties, no_init, property, split_properties
+from syclref.api.properties import WithProperties, property, split_properties
 from syclref.api.tracebacks import ill_formed, public
-from syclref.devices.base import Allocation, AllocationKind, Indices
+from syclref.devices.base import Allocation, Indices
 from syclref.errors import Fault, compile_error, errc, exception
 from syclref.intrinsics import on_device
 from syclref.lang import ranges
@@ -28,6 +28,9 @@ from syclref.lang.arrays import Array
 from syclref.lang.operators import value_class
 
 __tracebackhide__ = True
+
+_WRITING_ONLY = access_mode.write, access_mode.discard_write
+_DISCARDING = access_mode.discard_write, access_mode.discard_read_write
 
 
 def _named_arguments(keywords: dict[str, Any]) -> list[Any]:
@@ -39,6 +42,8 @@ def _named_arguments(keywords: dict[str, Any]) -> list[Any]:
 
 def _buffer_and_rest(arguments: Sequence[Any]) -> tuple[buffer, list[Any]]:
     """Template arguments may come first. The type and the dimensions must be the buffer's."""
+    if arguments and isinstance(arguments[0], buffer):
+        return arguments[0], [*arguments[1:]]
     position = next((k for k, each in enumerate(arguments) if isinstance(each, buffer)), None)
     if position is None:
         raise ill_formed(f"an accessor takes a buffer, not {type(next(iter(arguments), None)).__name__}")
@@ -64,20 +69,24 @@ class _BufferAccessor(HostArray):
     def _configure(self, source: buffer, arguments: Sequence[Any], keywords: dict[str, Any]) -> None:
         source._check_alive()
         has_offset = "offset" in keywords or "access_offset" in keywords
-        given = [*arguments, *_named_arguments(keywords)] if keywords else arguments
-        rest, self._properties = split_properties(
-            type(self).__name__, given, keywords.pop("properties", ()), **keywords
-        )
-        modes = [each for each in rest if isinstance(each, access_mode)] or [access_mode.read_write]
-        places = [each for each in rest if not isinstance(each, (access_mode, target))]
+        modes, places = [], []
+        for each in [*arguments, *_named_arguments(keywords)] if keywords else arguments:
+            if type(each) is access_mode:
+                modes.append(each)
+            elif type(each) is not target:
+                places.append(each)
+        self._properties = {}
+        if places or keywords:
+            listed = keywords.pop("properties", ())
+            places, self._properties = split_properties(type(self).__name__, places, listed, **keywords)
         if len(modes) > 1 or len(places) > 2:
             raise ill_formed("an accessor takes at most one mode, one range and one offset")
         if has_offset and len(places) < 2:
             raise ill_formed("an accessor with an offset needs a range too")
         self._contents = source._contents
-        self._reads = modes[0] not in (access_mode.write, access_mode.discard_write)
-        self._writes = modes[0] is not access_mode.read
-        self._discards = type(no_init) in self._properties or modes[0].name.startswith("discard")
+        mode = modes[0] if modes else access_mode.read_write
+        self._reads, self._writes = mode not in _WRITING_ONLY, mode is not access_mode.read
+        self._discards = mode in _DISCARDING or property.no_init in self._properties
         if self._discards and not self._writes:
             raise exception(errc.invalid, "a read-only accessor cannot have the property no_init")
         self.base = offset = source._start // source.dtype.itemsize or None
@@ -87,8 +96,7 @@ class _BufferAccessor(HostArray):
             self.origin = sizes_of(places[1], "an offset") if len(places) == 2 else (0,) * len(shape)
             check_within(source.shape, shape, self.origin)
             offset = (self.base or 0) + ranges.linear(self.origin, pitch)
-        unbound = Allocation(source.dtype, source.shape, AllocationKind.device, self._contents.site)
-        Array.__init__(self, unbound, shape, offset, pitch, "read_write" if self._writes else "read")
+        Array.__init__(self, source._unbound, shape, offset, pitch, "read_write" if self._writes else "read")
 
     def _elements(self) -> Indices:
         box = Box.of(self)
@@ -131,31 +139,37 @@ class accessor(_BufferAccessor):
     @public
     def __init__(self, *given: Any, **keywords: Any) -> None:
         source, arguments = _buffer_and_rest(given)
-        groups = [each for each in (*arguments, keywords.pop("handler", None)) if isinstance(each, handler)]
-        self._configure(source, [each for each in arguments if not isinstance(each, handler)], keywords)
+        group = keywords.pop("handler", None)
+        for position, each in enumerate(arguments):
+            if isinstance(each, handler):
+                group = arguments.pop(position)
+                break
+        self._configure(source, arguments, keywords)
         self._start = source._start
         self._bound_context = source._properties.get(property.buffer.context_bound)
-        self._is_placeholder = not groups
-        if groups:
-            self._bind(groups[0])
-            groups[0]._buffers = (*groups[0]._buffers, source)
+        self._is_placeholder = group is None
+        if group is not None:
+            if not isinstance(group, handler):
+                raise ill_formed(f"an accessor's handler is that of a command group, not {type(group).__name__}")
+            self._bind(group)
+            group._buffers = (*group._buffers, source)
 
     def is_placeholder(self) -> bool:
         return self._is_placeholder
 
     def _bind(self, group: handler) -> None:
         group._check_open()
-        if any(each is self for each in group._accessors):
-            return
+        for other in group._accessors:
+            if other is self:
+                return
+            if other._contents is self._contents and other.dtype != self.dtype and (other._writes or self._writes):
+                message = f"one command cannot write a buffer that it sees as both {other.dtype} and {self.dtype}"
+                raise exception(errc.feature_not_supported, message)
         if 8 * self._start % BASE_ALIGNMENT:
             message = f"the sub-buffer starts at byte {self._start}, but mem_base_addr_align is {BASE_ALIGNMENT} bits"
             raise exception(errc.invalid, message)
         if self._bound_context is not None and self._bound_context.get_context() is not group._queue._context:  # type: ignore[attr-defined]
             raise exception(errc.invalid, "the buffer is bound to another context than this queue's")
-        for other in group._accessors:
-            if other._contents is self._contents and other.dtype != self.dtype and (other._writes or self._writes):
-                message = f"one command cannot write a buffer that it sees as both {other.dtype} and {self.dtype}"
-                raise exception(errc.feature_not_supported, message)
         self._backend = group._queue._device._backend
         with scheduler.lock:
             self.storage = self._contents.replica(self._backend, self.dtype)

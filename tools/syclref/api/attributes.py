@@ -33,6 +33,8 @@ class KernelAttributes(NamedTuple):
     checks: frozenset[Callable[..., object]] = frozenset()  # Called with the device and both ranges, and may raise.
 
     def __or__(self, other: KernelAttributes) -> KernelAttributes:
+        if other is NONE:
+            return self
         joined: list[Any] = []
         for field, mine, theirs in zip(self._fields, self, other, strict=True):
             if isinstance(mine, frozenset) and isinstance(theirs, frozenset):

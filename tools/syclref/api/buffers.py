@@ -16,6 +16,7 @@ from syclref.api.handlers import handler
 from syclref.api.launches import Sizes, shape_of, sizes_of
 from syclref.api.properties import WithProperties, split_properties
 from syclref.api.tracebacks import ill_formed, public
+from syclref.devices.base import Allocation, AllocationKind
 from syclref.errors import errc, exception
 from syclref.ir.types import DType
 from syclref.lang import ranges
@@ -113,6 +114,7 @@ class buffer(WithProperties):
 
     def _begin(self, contents: Contents, dtype: DType, shape: Sizes, start: int, final: NDArray[Any] | None) -> None:
         self._contents, self.dtype, self.shape, self._start = contents, dtype, shape, start
+        self._unbound = Allocation(dtype, shape, AllocationKind.device, contents.site)  # what a placeholder refers to
         self._ending = _Ending(contents, start, final)
         self._destructor = weakref.finalize(self, self._ending)
         self._destructor.atexit = False

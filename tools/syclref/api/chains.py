@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import dis
-import sys
 import weakref
 from collections.abc import Iterator
 from itertools import pairwise
 from types import CodeType
 
-from syclref.sites import is_own_file
+from syclref.sites import calling_frame
 
 _SUBSCRIPTS = ("BINARY_SUBSCR", "STORE_SUBSCR", "BINARY_SLICE", "STORE_SLICE")
 _by_code: dict[int, frozenset[int]] = {}  # by id, since to hash a long script would take far longer than the access
@@ -17,9 +16,7 @@ _by_code: dict[int, frozenset[int]] = {}  # by id, since to hash a long script w
 
 def is_subscripted_again() -> bool:
     """Whether the subscript that the user's code is evaluating only leads to another."""
-    frame = sys._getframe(1)
-    while is_own_file(frame.f_code.co_filename) and frame.f_back:
-        frame = frame.f_back
+    frame = calling_frame()
     if (key := id(frame.f_code)) not in _by_code:
         _by_code[key] = frozenset(_leading_subscripts(frame.f_code))
         weakref.finalize(frame.f_code, _by_code.pop, key, None)

@@ -107,11 +107,17 @@ class KernelLaunch:
             signatures.launched[signatures.function_of(kernel)[0]] = form
         self.faults: tuple[tuple[Allocation, undefined_behavior], ...] = ()
         own_context = group._queue._context
-        for memory in program.global_memories:
-            allocation = memory.value(captured)
-            if allocation.owner is not own_context or allocation.freed_at is not None:
-                fault = misuse(group, allocation, f"'{principal.variable if principal else memory.name}'")
-                self.faults += ((allocation, fault),) if fault else ()
+        for slot in program.global_slots:
+            allocation = captured[slot]
+            is_own_usm = allocation.owner is own_context and allocation.freed_at is None
+            if not is_own_usm and allocation not in group._accessed:
+                self._note_misuse(group, slot)
+
+    def _note_misuse(self, group: handler, slot: int) -> None:
+        memory = self.program.global_memories[self.program.global_slots.index(slot)]
+        name = self.principal.variable if self.principal else memory.name
+        if fault := misuse(group, self.captured[slot], f"'{name}'"):
+            self.faults += ((self.captured[slot], fault),)
 
     def _vet(self, kernel: Any, attributes: KernelAttributes, dynamic: int) -> None:
         program, local_range = self.program, self.local_range

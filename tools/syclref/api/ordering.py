@@ -35,8 +35,7 @@ class Past(dict[ref[Chain], int]):
 
     def add(self, command: Command) -> None:
         command.event = None
-        self.merge({ref(command.chain): command.index})
-        self.merge(command.past)
+        self.merge({**command.past, ref(command.chain): command.index})
 
     def merge(self, other: dict[ref[Chain], int]) -> None:
         for key, index in other.items():

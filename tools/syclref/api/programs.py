@@ -36,6 +36,7 @@ class Program:
         memories = [parameter for parameter in kernel.parameters if isinstance(parameter, Memory)]
         self.local_memories = [memory for memory in memories if memory.space is address_space.local_space]
         self.global_memories = [memory for memory in memories if memory.space is address_space.global_space]
+        self.global_slots = [memory.slot or 0 for memory in self.global_memories]
         self.vetted: set[tuple[Any, ...]] = set()  # The launches that have passed every check.
         self._kernel = kernel
 

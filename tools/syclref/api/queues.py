@@ -155,7 +155,7 @@ class queue(WithProperties):
 
     def _new_handler(self, depends_on: Events) -> handler:
         group = object.__new__(handler)
-        group._queue, group._site = self, calling_site()
+        group._queue, group._site = self, calling_site(own_frames=3)  # this, a public method and its wrapper
         if depends_on:
             group._events = events_in(depends_on)
         return group

@@ -12,6 +12,7 @@ from dataclasses import is_dataclass
 from enum import Enum
 from functools import cached_property, partial
 from importlib import import_module
+from keyword import iskeyword
 from operator import itemgetter
 from types import BuiltinFunctionType, FunctionType, GenericAlias, MethodType, ModuleType, UnionType
 from typing import Any
@@ -56,11 +57,13 @@ def is_stable(module_name: str | None) -> bool:
 
 
 def _attribute(name: str) -> Expression:
-    return Expression("getattr({it}, {0})", (name,))
+    """A plain name is safe in the text, where it is far quicker."""
+    is_plain = name.isascii() and name.isidentifier() and not iskeyword(name)
+    return Expression("{it}." + name) if is_plain else Expression("getattr({it}, {0})", (name,))
 
 
 def _item(text: str, key: int | str) -> Expression:
-    return Expression(text + "[{0}]", (key,))
+    return Expression(f"{text}[{key}]") if isinstance(key, int) else Expression(text + "[{0}]", (key,))
 
 
 def _object(host: object) -> Expression:
@@ -210,7 +213,7 @@ class Captures:
             return self._adopt(guard(None), as_record, name)
         if isinstance(host, tuple):
             length = len(host)
-            slot = guard(Expression("len({it}) == {0}", (length,)))
+            slot = guard(Expression(f"len({{it}}) == {length}"))
             return rebuilt(host, [self._adopt(slot, _item("{it}", index), name) for index in range(length)])
         if isinstance(host, MethodType):
             slot = guard(None)

@@ -6,18 +6,21 @@ Every launch comes here, so a kernel's guards are joined into one function with 
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 
 class Expression(NamedTuple):
-    """Python source about `{it}`. Users' names and values are never in the text: `{0}` and so on stand for them."""
+    """Python source about `{it}`. Users' values are never in the text: `{0}` and so on stand for them."""
 
     text: str
     operands: tuple[Any, ...] = ()
 
     def of(self, it: Any) -> Any:
         return _as_function(self.text, len(self.operands))(it, *self.operands)
+
+
+_IS_NONE = Expression("{it} is None")
 
 
 class Guard(NamedTuple):
@@ -46,7 +49,8 @@ class Guards(list[Guard]):
 
         steps = []
         for slot, (parent, fetch, expected_type, test) in enumerate(self, 1):
-            condition = spell(Expression("type({it}) is {0}", (expected_type,)), slot)
+            has_type = _IS_NONE if expected_type is type(None) else Expression("type({it}) is {0}", (expected_type,))
+            condition = spell(has_type, slot)
             if test is not None:
                 condition += f" and ({spell(test, slot)})"
             steps.append(f"{variable(slot)} = {spell(fetch, parent)}")
@@ -58,7 +62,7 @@ def _operand_names(start: int, stop: int) -> list[str]:
     return [f"operand{index}" for index in range(start, stop)]
 
 
-@cache
+@lru_cache(maxsize=1024)
 def _as_function(text: str, operand_count: int) -> Any:
     names = _operand_names(0, operand_count)
     return eval(f"lambda it, {', '.join(names)}: {text.format(*names, it='it')}", {})

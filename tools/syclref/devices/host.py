@@ -74,10 +74,7 @@ class HostAllocation(Allocation):
 
     def record_use(self, use: Use, cells: CellSet) -> undefined_behavior | None:
         """Record what a command did, and give the fault if it clashes with an earlier one."""
-        history = self.history
-        clash = None if history.is_settled() else history.clash(use.command, use.touch, cells)
-        history.add(use, cells)
-        if clash is None:
+        if (clash := self.history.add(use, cells)) is None:
             return None
         cause = "and nothing orders the two. Use an event, accessors or an in-order queue"
         return self._unsynchronized(clash, use.name, f"{use.actor} {use.touch.verb}", cause, _where(use, clash.cell))

@@ -121,15 +121,18 @@ class _Uses:
                 return Clash(use, (common & -common).bit_length() - 1)
         return None
 
-    def add(self, use: Use, bits: int) -> None:
-        entries = self.entries
+    def add(self, use: Use, bits: int, follows_all: bool) -> None:
+        entries, command = self.entries, use.command
         while entries:
             earlier, used = entries[-1]
-            if not earlier.command.awaited and (used & bits != used or not _comes_after(use.command, earlier.command)):
+            is_covered = used & bits == used and (follows_all or _comes_after(command, earlier.command))
+            if not (is_covered or earlier.command.awaited):
                 break
             entries.pop()
-        in_order = not entries or (self.last_of_all is not None and _comes_after(use.command, self.last_of_all))
-        self.last_of_all = use.command if in_order else None
+        if follows_all or not entries or (self.last_of_all is not None and _comes_after(command, self.last_of_all)):
+            self.last_of_all = command
+        else:
+            self.last_of_all = None
         self.union = self.union | bits if entries else bits
         entries.append((use, bits))
         if len(entries) > self.tidy_above:
@@ -158,11 +161,13 @@ class History:
     def is_settled(self) -> bool:
         """Whether the host has waited for them all, so that nothing can clash."""
         commands = self._commands
-        while commands and commands[-1].awaited:
+        while commands:
+            if not commands[-1].awaited:
+                return False
             commands.pop()
-        if not commands:
-            self._uses.clear()
-        return not commands
+            if not commands:
+                self._uses.clear()
+        return True
 
     def clash(self, command: Command | None, touch: Touch, cells: CellSet) -> Clash | None:
         """An earlier use that conflicts with this one, by a command or by the host, and does not come before it."""
@@ -179,9 +184,12 @@ class History:
                     return Clash(use, block * BLOCK + (common & -common).bit_length() - 1)
         return None
 
-    def add(self, use: Use, cells: CellSet) -> None:
-        if self._commands and _comes_after(use.command, self._commands[-1]):
+    def add(self, use: Use, cells: CellSet) -> Clash | None:
+        """Gives an earlier use that it clashes with."""
+        if not self.is_settled() and use.command.follows(self._commands[-1]):
             self._commands.pop()  # To wait for the new one is to wait for this too.
+        follows_all = not self._commands
+        clash = None if follows_all else self.clash(use.command, use.touch, cells)
         self._commands.append(use.command)
         if len(self._commands) > self._tidy_above:
             self._commands = list({each.alias(): each for each in self._commands if not each.awaited}.values())
@@ -190,4 +198,5 @@ class History:
             uses = self._uses.get((block, use.touch))
             if uses is None:
                 uses = self._uses[block, use.touch] = _Uses(use.command)
-            uses.add(use, bits)
+            uses.add(use, bits, follows_all)
+        return clash

@@ -5,6 +5,7 @@ from __future__ import annotations
 import weakref
 from collections.abc import Sequence
 from functools import cache
+from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from syclref.devices import pages
 from syclref.devices.base import AllocationKind, Indices
 from syclref.devices.host import HostAllocation
-from syclref.devices.ordering import BLOCK, CellSet, History, Touch, bits_of
+from syclref.devices.ordering import BLOCK, History, Touch, bits_of
 from syclref.devices.reference.context import STATES_MARGIN, WRITTEN
 from syclref.errors import undefined_behavior
 from syclref.ir.nodes import Memory
@@ -28,8 +29,12 @@ __tracebackhide__ = True
 LARGE = 1 << 12  # cells. On fewer, witnesses would take far longer to compile than to run.
 MOST_SHADOWS = 2  # With a third, a cell's shadows and state would take more than 24 bytes.
 _WRITTEN = np.array(WRITTEN, np.uint8)
+_MASKS = {touch: np.array(touch, np.uint8) for touch in Touch}
 _DENSE = 64  # To touch one cell in this many is to touch nearly every page.
 _MOST_BYTES_COPIED = 1 << 14
+_serials = count()
+
+type _Blocks = dict[int, NDArray[np.uint8]]  # the states of each, by its number
 
 
 class Usage(NamedTuple):
@@ -45,6 +50,7 @@ class Role(NamedTuple):
     """All that a kernel's text may do with an array."""
 
     position: int  # among the kernel's arrays
+    slot: int  # among what it captures
     widths: tuple[int, ...]  # of its shadows
     usages: Sequence[Usage]
     reads: bool
@@ -86,12 +92,14 @@ class CheckedAllocation(HostAllocation):
         self._bytes = pages.zeros(self.cell_count + 2 * STATES_MARGIN)
         self._states = self._bytes[STATES_MARGIN:-STATES_MARGIN]
         self._blocks = bytearray(self.cell_count // BLOCK + 1)  # 1 where a block's states have `Touch` bits
+        self._only_block = {0: self._states} if self.cell_count <= BLOCK else None
         self._shadows: dict[tuple[int, int], NDArray[np.uint8]] = {}  # by number and width
         self._addresses: dict[tuple[int, tuple[int, ...]], list[int]] = {}  # by position and widths
+        self.serial = next(_serials)
         self.is_all_written = False  # as far as is known
         self._partly_written: set[int] = set()
         self._is_dense = False
-        self._last_launch: tuple[Recording, Sequence[Usage]] | None = None
+        self._last_launch: tuple[Recording, Role] | None = None
         self._contents: Contents | None = None
 
     @property
@@ -100,15 +108,23 @@ class CheckedAllocation(HostAllocation):
             self._collect()
         return self._history
 
-    def prepare(self, role: Role, work_items: int) -> tuple[list[int], Contents | None]:
-        """Get ready for a launch. Gives the addresses that it needs and, if it reads, what it will find."""
-        if self._last_launch is not None:
-            self._collect()
-        addresses = self._addresses.get(role[:2]) or self._add_shadows(role)
+    def addresses_for(self, role: Role, work_items: int) -> list[int]:
+        """Those that a launch needs. They last as long as this object."""
+        key = role.position, role.widths
+        if (addresses := self._addresses.get(key)) is None:
+            shadows = [self._shadow(role, number, width) for number, width in enumerate(role.widths)]
+            arrays = self._states, np.frombuffer(self._blocks, np.uint8), *shadows
+            addresses = self._addresses[key] = [self.address, *map(pages.address_of, arrays)]
         if work_items * _DENSE >= self.cell_count > BLOCK:
             self._expect_dense_use()
-            for key in enumerate(role.widths):
-                pages.prefer_huge_pages(self._shadows[key])
+            for shadow in enumerate(role.widths):
+                pages.prefer_huge_pages(self._shadows[shadow])
+        return addresses
+
+    def prepare(self, role: Role) -> Contents | None:
+        """Get ready for a launch. If it reads, gives what it will find."""
+        if self._last_launch is not None:
+            self._collect()
         contents = self._contents
         if contents is None and role.reads:
             contents = self._contents = Contents(self.data)
@@ -116,12 +132,7 @@ class CheckedAllocation(HostAllocation):
             self._detach_contents()
         if role.unwrites:
             self.is_all_written = False
-        return addresses, contents
-
-    def _add_shadows(self, role: Role) -> list[int]:
-        shadows = [self._shadow(role, number, width) for number, width in enumerate(role.widths)]
-        arrays = self.data, self._states, np.frombuffer(self._blocks, np.uint8), *shadows
-        return self._addresses.setdefault(role[:2], list(map(pages.address_of, arrays)))
+        return contents
 
     def _shadow(self, role: Role, number: int, width: int) -> NDArray[np.uint8]:
         if number >= MOST_SHADOWS and self.cell_count < LARGE:
@@ -141,29 +152,37 @@ class CheckedAllocation(HostAllocation):
             self._contents.detach()
             self._contents = None
 
-    def note_launch(self, recording: Recording, usages: Sequence[Usage]) -> undefined_behavior | None:
+    def note_launch(self, recording: Recording, role: Role) -> undefined_behavior | None:
         """Gives the fault, if it clashes with an earlier command."""
-        self._last_launch = recording, usages
+        self._last_launch = recording, role
         return None if self._history.is_settled() else self._collect()
 
     def _collect(self) -> undefined_behavior | None:
         """Move the last launch's bits out of the states and, unless the host has waited for it, into the history."""
         assert self._last_launch is not None
-        (recording, usages), self._last_launch = self._last_launch, None
-        touched: dict[Usage, CellSet] = {} if recording.command.awaited else {usage: {} for usage in usages}
-        block = -1
-        while (block := self._blocks.find(1, block + 1)) >= 0:
-            self._blocks[block] = 0
-            states = self._states if self.cell_count <= BLOCK else self._states[block * BLOCK : (block + 1) * BLOCK]
-            for usage, cells in touched.items():
-                if bits := bits_of(states & np.uint8(usage.touch)):
-                    cells[block] = bits
-            np.bitwise_and(states, _WRITTEN, states)
+        (recording, role), self._last_launch = self._last_launch, None
+        blocks = self._only_block or self._take_flagged_blocks()
+        try:
+            return None if recording.command.awaited else self._record(recording, role, blocks)
+        finally:
+            for states in blocks.values():
+                states &= _WRITTEN
+
+    def _record(self, recording: Recording, role: Role, blocks: _Blocks) -> undefined_behavior | None:
         clash = None
-        for usage, cells in touched.items():
-            found = self.record_use(recording.use(usage), cells)
-            clash = clash or found
+        for usage in role.usages:
+            mask = _MASKS[usage.touch]
+            cells = {block: bits for block, states in blocks.items() if (bits := bits_of(states & mask))}
+            if found := self.record_use(recording.use(usage), cells):
+                clash = clash or found
         return clash
+
+    def _take_flagged_blocks(self) -> _Blocks:
+        flags, taken, block = self._blocks, {}, -1
+        while (block := flags.find(1, block + 1)) >= 0:
+            flags[block] = 0
+            taken[block] = self._states[block * BLOCK : (block + 1) * BLOCK]
+        return taken
 
     def first_unwritten(self, cells: Indices) -> int | None:
         if self.is_all_written or not len(cells):

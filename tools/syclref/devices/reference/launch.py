@@ -8,17 +8,16 @@ from __future__ import annotations
 import sys
 import threading
 from functools import partial
-from math import prod
 from time import perf_counter
+from typing import Any
 
 from syclref.devices.base import Invocation
 from syclref.devices.reference import costs
-from syclref.devices.reference.allocation import CheckedAllocation
 from syclref.devices.reference.code import Code
 from syclref.devices.reference.context import SITE_BITS, UNWRITTEN_SO_FAR_IN_LAUNCH
 from syclref.devices.reference.profiles import LARGEST_WORK_GROUP
-from syclref.devices.reference.program import Program
 from syclref.devices.reference.recordings import Recording
+from syclref.devices.reference.setups import Setup
 from syclref.devices.reference.threads import Team, core_count
 from syclref.devices.reference.workspace import Workspace
 
@@ -35,69 +34,65 @@ _NO_WAITING = "Work-items run in turn, as SYCL allows, so one that spins until a
 class _Clock:
     """Launches take turns, since all shadows are in one time."""
 
-    lock = threading.RLock()
-    time = _TIME_ALIGNMENT
+    def __init__(self) -> None:
+        self.lock = threading.RLock()
+        self.time = _TIME_ALIGNMENT
 
 
-def run_launch(program: Program, invocation: Invocation) -> None:
-    plan, captured, clash = program.plan, invocation.captured, None
-    allocations: list[CheckedAllocation] = [captured[array.slot or 0] for array in plan.global_arrays]
-    with _Clock.lock:
-        launch = _Launch(program, invocation, allocations)
+_clock = _Clock()
+
+
+def run_launch(setup: Setup, invocation: Invocation) -> None:
+    program, captured, clash = setup.program, invocation.captured, None
+    plan = program.plan
+    with _clock.lock:
+        contents = [captured[role.slot].prepare(role) for role in plan.roles]
+        recording = Recording(plan, setup.geometry, invocation, contents)
         try:
-            launch.run()
-            launch.recording.has_finished = True
+            _Launch(setup, invocation, recording.scalars).run()
+            recording.has_finished = True
         except KeyboardInterrupt as interruption:
             interruption.add_note(f"Kernel '{plan.kernel.name}' was running. {_NO_WAITING * plan.has_atomics}".strip())
             raise
         finally:
-            latest = max([workspace.conclude() for workspace in program.workspaces])
-            _Clock.time = (max(latest, _Clock.time) | _TIME_ALIGNMENT - 1) + 1
-            for allocation, role in zip(allocations, plan.roles, strict=True):
-                found = allocation.note_launch(launch.recording, role.usages)
-                clash = clash or found
+            latest = max(_clock.time, *map(Workspace.conclude, program.workspaces))
+            _clock.time = (latest | _TIME_ALIGNMENT - 1) + 1
+            for role in plan.roles:
+                if found := captured[role.slot].note_launch(recording, role):
+                    clash = clash or found
     if clash:
         raise clash
 
 
 class _Launch:
-    def __init__(self, program: Program, invocation: Invocation, allocations: list[CheckedAllocation]) -> None:
-        self.program, self.invocation = program, invocation
-        self.recording = recording = Recording(program.plan, invocation)
-        self.geometry, self.scalars, self.items = recording.geometry, recording.scalars, prod(invocation.global_range)
-        self.addresses = []
-        for allocation, role in zip(allocations, program.plan.roles, strict=True):
-            addresses, contents = allocation.prepare(role, self.items)
-            self.addresses.append(addresses)
-            recording.contents.append(contents)
-        self.main = self._prepared(program.workspaces[0])
-        self.positions: int = self.main.context.group_count
-        self.started = 0.0
-        self.suspect_since: float | None = None
-        self.stuck_at: int | None = None
+    suspect_since: float | None = None
+    stuck_at: int | None = None
 
-    def _prepared(self, workspace: Workspace) -> Workspace:
-        workspace.prepare(self.geometry, self.scalars, self.addresses, _Clock.time)
-        return workspace
+    def __init__(self, setup: Setup, invocation: Invocation, scalars: tuple[Any, ...]) -> None:
+        self.setup, self.invocation, self.scalars = setup, invocation, scalars
+        self.program = setup.program
+        self.main = main = setup.program.workspaces[0]
+        main.prepare(setup.geometry, scalars, setup.addresses, _clock.time)
+        self.positions: int = main.context.group_count
 
     def run(self) -> None:
-        program, context = self.program, self.main.context
-        done, tuned = 0, program.already_tuned(self.geometry, self.scalars, self.items)
-        if not tuned and self.items * len(program.plan.operations) * costs.QUICK_OPERATION < program.allowance:
+        setup, program, context = self.setup, self.program, self.main.context
+        done, tuned = 0, program.already_tuned(setup.geometry, self.scalars, setup.items)
+        if not tuned and setup.operations * costs.QUICK_OPERATION < program.allowance:
             code = program.quick
             self.started = perf_counter()
             self.main.run(code, 0, self.positions, _QUICK_FUEL, self._serve_quick_code)
             program.allowance -= max(perf_counter() - self.started - costs.EMPTY_LAUNCH, 0)
             done = context.position if context.fault <= UNWRITTEN_SO_FAR_IN_LAUNCH else self.positions
         if done < self.positions:
-            self._run_tuned(tuned or program.tune(self.geometry, self.scalars, self.items), done)
+            self._run_tuned(tuned or program.tune(setup.geometry, self.scalars, setup.items), done)
         if context.fault:
             raise self._report(self.main)
 
     def _report(self, workspace: Workspace) -> Exception:
         from syclref.devices.reference.reports import Report
 
-        return Report(workspace, self.geometry, self.invocation).exception()
+        return Report(workspace, self.setup.geometry, self.invocation).exception()
 
     def _serve(self, workspace: Workspace, fuel: int) -> None:
         """Answer running code that has something to print or is out of fuel. Python handles signals meanwhile."""
@@ -136,7 +131,7 @@ class _Launch:
             self._timed(code, done, sample, 1)
             done = sample
         if done < self.positions and context.fault <= UNWRITTEN_SO_FAR_IN_LAUNCH:
-            seconds = program.seconds_per_item * self.items * (1 - done / self.positions)
+            seconds = program.seconds_per_item * self.setup.items * (1 - done / self.positions)
             count = 1
             if seconds > 2 * costs.THREAD and proof.independent and not program.is_contended:
                 count = min(core_count(), self.positions - done, int(seconds / costs.THREAD))
@@ -150,7 +145,7 @@ class _Launch:
         else:
             self._run_on_threads(code, first, threads)
         seconds = perf_counter() - started
-        program.seconds_per_item = seconds * threads * self.positions / (self.items * (last - first))
+        program.seconds_per_item = seconds * threads * self.positions / (self.setup.items * (last - first))
         program.is_contended = context.contended * costs.CONTENDED_ATOMIC > seconds
 
     def _whole_vectors(self, code: Code, positions: float) -> int:
@@ -170,7 +165,7 @@ class _Launch:
         workspaces = self.program.workspaces
         workspaces += [Workspace(self.program.plan) for _ in range(count - len(workspaces))]
         for workspace in workspaces[1:count]:
-            self._prepared(workspace)
+            workspace.prepare(self.setup.geometry, self.scalars, self.setup.addresses, _clock.time)
         for workspace in workspaces[:count]:
             workspace.context.threads = count
         size = self._whole_vectors(code, (self.positions - done) / count / _PARTS_PER_THREAD)

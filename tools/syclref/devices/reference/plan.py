@@ -161,7 +161,7 @@ class Plan:
         opcodes = {op.opcode for op in self.accesses[array]}
         reads, writes = opcodes != {Opcode.STORE}, opcodes != {Opcode.LOAD}
         unwrites = any(op.opcode is Opcode.STORE and isinstance(op.detail, Copying) for op in self.accesses[array])
-        return Role(position, self.watches[array].widths, self._usages(array), reads, writes, unwrites)
+        return Role(position, array.slot or 0, self.watches[array].widths, self._usages(array), reads, writes, unwrites)
 
     def _usages(self, array: Memory) -> list[Usage]:
         by_touch: dict[Touch, list[Op]] = {}
@@ -211,6 +211,7 @@ class Plan:
         for scalar in self.scalars:
             self.offsets[scalar] = offset
             offset += 8
+        self.scalar_readers = [scalar.detail.value for scalar in self.scalars]
         for array, watch in self.watches.items():
             self.offsets[array] = offset
             offset += 8 * (SHADOWS_FROM + len(watch.widths))

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from functools import partial
+from itertools import repeat
+from operator import call
 
 from syclref.devices.base import Invocation
 from syclref.devices.ordering import Culprit, Use
@@ -16,13 +18,11 @@ class Recording:
 
     __slots__ = ("command", "contents", "geometry", "has_finished", "plan", "principal", "scalars")
 
-    def __init__(self, plan: Plan, invocation: Invocation) -> None:
-        self.plan, self.command, self.principal = plan, invocation.command, invocation.principal
-        captured = invocation.captured
-        shapes = [array.shape if array.slot is None else captured[array.slot].shape for array in plan.local_arrays]
-        self.geometry = Geometry(invocation.global_range, invocation.local_range, tuple(shapes))
-        self.scalars = tuple([scalar.detail.value(captured) for scalar in plan.scalars])
-        self.contents: list[Contents | None] = []  # of the plan's global arrays
+    def __init__(self, plan: Plan, geometry: Geometry, invocation: Invocation, contents: list[Contents | None]) -> None:
+        self.plan, self.geometry = plan, geometry
+        self.command, self.principal = invocation.command, invocation.principal
+        self.scalars = tuple(map(call, plan.scalar_readers, repeat(invocation.captured)))
+        self.contents = contents  # of the plan's global arrays
         self.has_finished = False
 
     def use(self, usage: Usage) -> Use:

@@ -17,6 +17,7 @@ from syclref.devices.reference.launch import run_launch
 from syclref.devices.reference.plan import DIVISIONS, LOCAL, Plan
 from syclref.devices.reference.program import Program
 from syclref.devices.reference.recordings import Recording
+from syclref.devices.reference.setups import Setup
 from syclref.devices.reference.traps import number, trap
 from syclref.errors import Fault, undefined_behavior
 from syclref.ir.clone import clone
@@ -70,8 +71,9 @@ def _replay(recording: Recording, kernel: Kernel) -> Exception | None:
     expand(kernel, lambda op: _guarded(op, captured))
     arrays = [plan.array_of[memory] for memory in memories]
     program = Program(Plan(kernel, list(map(arrays.index, arrays)), plan.profile))
+    invocation = Invocation(recording.command, captured, geometry.global_range, geometry.local_range, None)
     try:
-        run_launch(program, Invocation(recording.command, captured, geometry.global_range, geometry.local_range, None))
+        run_launch(Setup(program, invocation), invocation)
     except (_Found, undefined_behavior) as cause:
         return cause
     return None

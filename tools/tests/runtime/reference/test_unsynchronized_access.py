@@ -44,11 +44,12 @@ def test_the_history_agrees_with_a_list_of_everything(seed):
             for cell in used.intersection(cells)
             if how in CONFLICTS[touch] and not earlier.awaited and not (command and command.follows(earlier))
         }
-        clash = None if history.is_settled() else history.clash(command, touch, cell_set(cells))
-        assert (clash.earlier.command, clash.cell) in expected if clash else not expected
         if command:
-            history.add(Use(command, touch, ""), cell_set(cells))
+            clash = history.add(Use(command, touch, ""), cell_set(cells))
             everything.append((command, touch, set(cells)))
+        else:
+            clash = None if history.is_settled() else history.clash(None, touch, cell_set(cells))
+        assert (clash.earlier.command, clash.cell) in expected if clash else not expected
 
 
 @pytest.fixture

@@ -130,11 +130,16 @@ class Tuner:
         self._integers = [(position, scalar) for position, scalar in enumerate(plan.scalars) if scalar.type == I64]
         self._specialisations: dict[_Assumptions, _Specialisation] = {}
         self._codes: dict[Variant, Code] = {}
+        self._last_found: tuple[object, Code | None] = None, None
 
     def find(self, geometry: Geometry, scalars: tuple[Any, ...], is_brief: bool) -> Code | None:
         """Without compiling. A launch that `is_brief` would take less time than a new proof, and so gets none."""
-        special = self._specialisations.get(self._assumptions(geometry, scalars))
-        return None if special is None else self._codes.get(special.variant_for(geometry, scalars, is_brief))
+        launch, code = self._last_found
+        if code is None or launch != (geometry, scalars, is_brief):
+            special = self._specialisations.get(self._assumptions(geometry, scalars))
+            code = None if special is None else self._codes.get(special.variant_for(geometry, scalars, is_brief))
+            self._last_found = (geometry, scalars, is_brief), code
+        return code
 
     def build(self, geometry: Geometry, scalars: tuple[Any, ...], is_brief: bool) -> Code:
         assumptions = self._assumptions(geometry, scalars)
