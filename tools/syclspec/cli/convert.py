@@ -21,7 +21,7 @@ def convert(
 
     conversion = to_rst(file, root)
     deliver(conversion.text, file, ".rst", out, force)
-    for problem in conversion.problems:
+    for problem in (*conversion.notes, *conversion.problems):
         print(f"{problem.position}: {problem.rule}: {problem.message}", file=sys.stderr)
     if conversion.problems:
         raise SystemExit(1)

@@ -1,9 +1,11 @@
 """Converts an AsciiDoc document to reST that renders to the same words and structure."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from syclspec.convert.blocks import BlockWriter
+from syclspec.convert.losses import Losses
 from syclspec.errors import UsageError
 from syclspec.model import Format, Problem
 from syclspec.readers.asciidoc import Library
@@ -16,10 +18,11 @@ from syclspec.settings import find_root
 
 @dataclass(frozen=True, slots=True)
 class Conversion:
-    """`problems` are the places where the AsciiDoc could not be read, and the reST needs a look."""
+    """`problems` are the places where the AsciiDoc is at fault, and `notes` those that reST cannot match."""
 
     text: str
     problems: tuple[Problem, ...]
+    notes: tuple[Problem, ...]
 
 
 def to_rst(source: Path, root: Path | None = None) -> Conversion:
@@ -34,6 +37,12 @@ def to_rst(source: Path, root: Path | None = None) -> Conversion:
     for problem in document.problems:
         if problem.rule == "limit-exceeded":
             raise UsageError(f"{problem.position}: {problem.message}")
-    lines = BlockWriter(library.links(path), document, library.root).write()
+    losses = Losses()
+    lines = BlockWriter(library.links(path), document, library.root, losses).write()
     # docutils also ends a line at characters that AsciiDoc takes for text, which would let code out of its block.
-    return Conversion("".join(f"{' '.join(line.splitlines())}\n" for line in lines), document.problems)
+    text = "".join(f"{' '.join(line.splitlines())}\n" for line in lines)
+    return Conversion(text, _in_order([*document.problems, *losses.broken]), _in_order(losses.notes()))
+
+
+def _in_order(problems: Iterable[Problem]) -> tuple[Problem, ...]:
+    return tuple(sorted(dict.fromkeys(problems), key=lambda problem: problem.position))

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-import nh3
 from pygments.lexers import get_lexer_by_name
 from pygments.token import Error
 
 from syclspec.convert.inlines import InlineWriter, picture
 from syclspec.convert.labels import Labels
 from syclspec.convert.layout import GridCell, Lines, directive, grid, hanging, heading, indented, joined
+from syclspec.convert.losses import Losses
 from syclspec.model import Document, Position
 from syclspec.readers.asciidoc import tree as ast
 from syclspec.readers.asciidoc.document import example_id, requirement_id
@@ -24,11 +24,12 @@ _SEPARATOR = [".."]
 
 
 class BlockWriter:
-    def __init__(self, links: Links, document: Document, root: Path) -> None:
+    def __init__(self, links: Links, document: Document, root: Path, losses: Losses) -> None:
+        self._losses = losses
         self._links = links
         self._tree = links.tree
         self._extension = document.extension
-        self._inline = InlineWriter(links, Labels(links, document, root))
+        self._inline = InlineWriter(links, Labels(links, document, root), losses)
         self._levels: list[int] = []
         self._comments: dict[Path, deque[tuple[int, Lines]]] = {}
         for comment in sorted((one for one in document.comments if one.lines), key=lambda one: one.lines[0].position):
@@ -75,6 +76,7 @@ class BlockWriter:
     def _block(self, block: ast.Block) -> Iterator[Lines]:
         outer, self._inline.labels = self._inline.labels, []
         self._inline.note_ids(block)
+        self._losses.note_block(block)
         title = [] if ast.has_caption(block) or not block.meta.title else [self._title(block)]
         lines = joined([title, self._methods[type(block)](block)])
         labels, self._inline.labels = self._inline.labels, outer
@@ -125,6 +127,8 @@ class BlockWriter:
             )
         if block.has_line_numbers:
             options["linenos"] = ""
+            if (start := block.meta.attributes.get("start", "")).isdecimal():
+                options["lineno-start"] = start
         if language != "none" and any(
             kind is Error for kind, _ in get_lexer_by_name(language).get_tokens("\n".join(code))
         ):
@@ -154,6 +158,8 @@ class BlockWriter:
         if block.kind is ast.ListKind.DESCRIPTION:
             return joined(map(self._definition, block.items))
         first, later = ("*", "*") if block.kind is ast.ListKind.UNORDERED else (f"{_numeral(block)}.", "#.")
+        if block.kind is ast.ListKind.ORDERED and block.numbering != "arabic" and not first[0].isalpha():
+            self._losses.note(block.position, f"a {block.numbering} list that starts at {block.start} gets digits")
         items = [
             hanging(later if index else first, self._blocks(item.blocks)) for index, item in enumerate(block.items)
         ]
@@ -171,10 +177,15 @@ class BlockWriter:
             return [title] if title else []
         # reST has no table that is all header, and no header that reaches into the body.
         has_header = block.has_header and len(rows) > 1 and all(cell.rows == 1 for cell in rows[0])
+        if block.has_header and not has_header:
+            self._losses.note(block.position, "the table's header becomes an ordinary row")
+        has_widths = all(block.widths) and len(set(block.widths)) > 1
         if any(cell.columns > 1 or cell.rows > 1 for row in rows for cell in row):
+            if has_widths:
+                self._losses.note(block.position, "a table with spans loses its column widths")
             return directive("table", title, grid(rows, len(block.widths), has_header), {"widths": "auto"})
         options = {"header-rows": "1"} if has_header else {}
-        if all(block.widths) and len(set(block.widths)) > 1:
+        if has_widths:
             options["widths"] = " ".join(map(str, block.widths))
         items = (hanging("*", [line for cell in row for line in hanging("-", cell.lines)]) for row in rows)
         return directive("list-table", title, [line for item in items for line in item], options)
@@ -188,7 +199,7 @@ class BlockWriter:
         )
 
     def _raw(self, block: ast.Raw) -> Lines:
-        html = nh3.clean(block.html).strip()
+        html = self._losses.cleaned(block.html, block.position).strip()
         return directive("raw", "html", html.split("\n")) if html else []
 
     def _math(self, block: ast.Math) -> Lines:

@@ -8,10 +8,10 @@ from operator import itemgetter
 from pathlib import PurePosixPath
 from urllib.parse import quote
 
-import nh3
-
 from syclspec.convert.labels import Labels
 from syclspec.convert.layout import Lines, directive, escaped, hanging
+from syclspec.convert.losses import Losses
+from syclspec.model import Position
 from syclspec.readers.asciidoc.inline.marks import Inline, Kind
 from syclspec.readers.asciidoc.links import Destination, Links, runs_script
 from syclspec.readers.asciidoc.tree import Block, Text
@@ -50,11 +50,12 @@ _Run = tuple[Kind | _Markup | None, str]
 class InlineWriter:
     """Gathers `labels`, to be written before the block that held them, and `definitions`, for the document's end."""
 
-    def __init__(self, links: Links, labels: Labels) -> None:
+    def __init__(self, links: Links, labels: Labels, losses: Losses) -> None:
+        self._losses = losses
         self._links = links
         self._labels = labels
         self._footnotes: dict[str, int] = {}
-        self._imagesdir = ""
+        self._text: Text
         self.labels: list[str] = []
         self.definitions: list[Lines] = []
         self.has_raw_html = False
@@ -76,7 +77,7 @@ class InlineWriter:
         self.labels += self._labels.of_block(block)
 
     def _write_text(self, text: Text, before: str = "") -> str:
-        self._imagesdir = text.imagesdir
+        self._text = text
         return self._write((before, *text.elements))
 
     def _write(self, elements: Iterable[Inline | str]) -> str:
@@ -99,6 +100,7 @@ class InlineWriter:
                 case Kind.ANCHOR:
                     self.labels += self._labels.of_id(element.target)
                 case Kind.LINK | Kind.XREF | Kind.BARE_XREF:
+                    self._losses.note_nesting(self._at(element), element.kind, style)
                     yield from self._link(element)
                 case Kind.FOOTNOTE:
                     yield self._footnote(element), ""
@@ -109,22 +111,32 @@ class InlineWriter:
                     yield _Markup(f":math:`{' '.join(latex.replace('`', ' ').split())}`"), ""
                 case Kind.RAW:
                     self.has_raw_html = True
-                    yield (
-                        _Markup(f":raw-html:`{' '.join(nh3.clean(element.target).replace('`', '&#96;').split())}`"),
-                        "",
-                    )
+                    html = self._losses.cleaned(element.target, self._at(element)).replace("`", "&#96;")
+                    yield _Markup(f":raw-html:`{' '.join(html.split())}`"), ""
                 case kind:
+                    self._losses.note_mark(self._at(element), element, style)
                     yield from self._runs(element.children, kind if _RANK.get(kind, 0) > _RANK[style] else style)
+
+    def _at(self, element: Inline) -> Position:
+        return self._text.position(element.row)
 
     def _link(self, element: Inline) -> Iterator[_Run]:
         links = self._links
         to = links.link(element.target) if element.kind is Kind.LINK else links.xref(element.target)
+        is_broken = to is not None and to.file is None and to.target is None
+        position, missing = self._at(element), to.anchor if to and is_broken else None
+        if missing:
+            self._losses.note_broken(position, missing, links.tree)
         if any(isinstance(child, Inline) and child.kind is Kind.IMAGE for child in element.children):
+            self._losses.note(position, f"the image no longer links to `{element.target}`")
             yield from self._runs(element.children, None)
             return
         label = _words(element.children) if element.children or to is None else links.label(to, *element.details)
         words = label if isinstance(label, str) else _words(label.elements)
-        if not words.strip() or runs_script(element.target) or (to and to.file is None and to.target is None):
+        self._losses.note_link_text(position, element.children, () if isinstance(label, str) else label.elements)
+        if not words.strip() or runs_script(element.target) or is_broken:
+            if not runs_script(element.target) and not missing:  # Those are reported.
+                self._losses.note(position, f"the link to `{element.target}` is lost")
             yield None, words
             return
         text = escaped(" ".join(words.split())).replace("<", r"\<")
@@ -152,7 +164,7 @@ class InlineWriter:
     def _image(self, element: Inline) -> _Markup:
         name = f"|image{len(self.definitions) + 1}|"
         alt, width, height = element.details
-        uri = self._links.image(element.target, self._imagesdir)
+        uri = self._links.image(element.target, self._text.imagesdir)
         self.definitions.append(picture(f"{name} image", uri, alt, width, height))
         return _Markup(name)
 

@@ -196,3 +196,66 @@ def test_a_link_stays_on_its_page_when_others_have_the_same_id(tmp_path):
 def test_asciimath_becomes_latex(tmp_path):
     (source := tmp_path / "a.adoc").write_text("Half is stem:[1/2].\n\n[asciimath]\n++++\nsqrt x\n++++\n")
     assert to_rst(source).text.endswith("Half is :math:`\\frac{1}{2}`.\n\n.. math::\n\n   \\sqrt{x}\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "See <<gone>>.",
+        "See <<gone,this>>.",
+        "See xref:gone[this].",
+        "See link:#gone[this].",
+        "See <<gone,image:a.png[]>>.",
+        "== About <<gone>>",
+        ".About <<gone>>\nText.",
+        "<<gone>>:: A term.",
+        "Text.footnote:[See <<gone>>.]",
+    ],
+)
+def test_a_broken_cross_reference_is_reported(tmp_path, text):
+    (source := tmp_path / "a.adoc").write_text(f"= Title\n\n{text}\n")
+    [problem] = to_rst(source).problems
+    assert (problem.position.line, problem.rule) == (3, "broken-xref")
+    assert problem.message == "nothing has the id `gone`, so the link becomes plain text"
+
+
+def test_a_broken_cross_reference_is_placed_in_its_own_file_and_fails_the_command(tmp_path):
+    (tmp_path / "a.adoc").write_text("include::absent.adoc[]\n\ninclude::part.txt[]\n")
+    (tmp_path / "part.txt").write_text("|===\n|One\nand <<gone>>\n|===\n")
+    assert "part.txt:3: broken-xref: nothing that could be read has the id `gone`" in convert(tmp_path, "a.adoc")[1]
+    (tmp_path / "absent.adoc").touch()
+    assert convert(tmp_path, "a.adoc", "--force")[0] == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[.line-through]#No longer.#", "the role `line-through` is lost"),
+        ("#Look.#", "highlighted text becomes plain"),
+        ("*_Both._*", "marks do not nest in reST, so this text keeps only one"),
+        ("image::a.png[link=b.html]", "the image no longer links to `b.html`"),
+        ("An image:a.png[link=b.html]", "the image no longer links to `b.html`"),
+        ("<<_here,For stem:[x]>>", "a formula in the text of a link is lost"),
+        ("<<#,The top>>", "the link to `#` is lost"),
+        ("A +++<iframe src=a></iframe>+++", "raw HTML loses `<iframe>`, `src`, which may be unsafe"),
+        ("[%reversed]\n. Two\n. One", "a reversed list counts up"),
+        ("[lowerroman,start=4]\n. Four", "a lowerroman list that starts at 4 gets digits"),
+        ("[%header]\n|===\n|Alone\n|===", "the table's header becomes an ordinary row"),
+        ("|===\n>|1\n|===", "the alignment and styles of the table's cells are lost"),
+        ("[#rule.requirement]\n--\n--", "the requirement `rule` is empty, so it is left out"),
+    ],
+)
+def test_what_rest_cannot_say_is_noted(tmp_path, text, cause):
+    (source := tmp_path / "a.adoc").write_text(f"== Here\n\n{text}\n")
+    conversion = to_rst(source)
+    assert conversion.problems == ()
+    assert [(note.position.line, note.message) for note in conversion.notes] == [(3 + ("]\n" in text), cause)]
+
+
+def test_notes_name_every_line_and_do_not_fail_the_command(tmp_path):
+    (tmp_path / "a.adoc").write_text(
+        f"#One#\n\n#Two#\n\n+++<b>kept</b>+++ `code` <<_status>>\n\n{SPEC.partition('\n')[2]}"
+    )
+    status, output = convert(tmp_path, "a.adoc")
+    assert (status, output.count("\n")) == (0, 2)
+    assert "a.adoc:1: not-converted: highlighted text becomes plain (also on line 3)\n" in output
