@@ -59,17 +59,6 @@ _RARE_REWRITES = (
     ("__", r"\b__(?:regcall|(?:global|device|host|shared|constant|forceinline)__)(?=\s+\w)", ""),
     ("<<<", r"<<<[^;<>]*>>>", ""),
     ("PRI", r"\bPRI[diouxX](?:\d+|PTR|MAX)\b", '""'),
-    # More valid C++ that the grammar rejects.
-    ("delete(", r'(?<=delete)\("[^"\n]*"\)(?=;)', ""),
-    ("(this ", r"(?<=\()this(?= +\w)", ""),
-    ("...[", r"(?<=\w)\.{3}\[\w+\]", ""),
-    (".", r"\.(?:(?<=[{,]\.)|(?<=[{,] \.))(?=\w+\{)", ""),
-    ("(", r"\b(?:(?:typeid|va_arg)\([^()]*\)|decltype\([^()]*\)(?=\{))", "_"),
-    ("operator", r"(?<=[.>])operator *(?:\(\)|\[\])(?=\()", "_"),
-    ("->*", r"(?<=[\w)])(?<!operator)->\*", "."),
-    ("typename ", r"\btypename(?= +\w+(?:<[^<>;]*>)?::\w+[{(])", ""),
-    ("new ", r"(?<=\bnew )[\w:]+ *\*+(?=\[)", "_"),
-    ("] ", r"(?<=\] )(?:mutable\b|static(?= *\()|-> *[\w:]+(?= *\{))", ""),
 )
 
 
@@ -97,12 +86,18 @@ def translate(text: str, thorough: bool = False) -> Source:
     if unterminated:  # Makes room for the semicolons.
         text, words = text.replace("\n", " \n"), words.replace("\n", " \n")
     code = _replace(_COMMENT_OR_STRING, text, lambda match: _for_comment(match, words)) if has_trivia else text
-    for clue, pattern, filler in (*_RARE_REWRITES, *_REWRITES) if thorough else _REWRITES:
+    for clue, pattern, filler in _all_rewrites() if thorough else _REWRITES:
         if clue in code:
             code = _replace(re.compile(pattern, re.MULTILINE), code, filler)
     code = _replace(_ELLIPSIS, code, _for_ellipsis) if "..." in code else code
     line_ends = tuple(accumulate(len(line) + 1 for line in text.split("\n")[:-1]))
     return Source(text, words, _terminated(code) if unterminated else code, line_ends)
+
+
+def _all_rewrites() -> tuple[tuple[str, str, str], ...]:
+    from syclspec.cxx.gaps import GAPS
+
+    return *_RARE_REWRITES, *GAPS, *_REWRITES
 
 
 def _words(text: str) -> str:
@@ -111,7 +106,7 @@ def _words(text: str) -> str:
 
 def _replace(pattern: re.Pattern[str], text: str, filler: str | Callable[[re.Match[str]], str]) -> str:
     def padded(match: re.Match[str]) -> str:
-        new = filler if isinstance(filler, str) else filler(match)
+        new = match.expand(filler) if isinstance(filler, str) else filler(match)
         return new + "\n".join([" " * len(line) for line in match[0][len(new) :].split("\n")])
 
     return pattern.sub(padded, text)

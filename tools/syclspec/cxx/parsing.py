@@ -18,6 +18,8 @@ _OPENERS = {")": "(", "]": "[", "}": "{"}
 _BRACKET = re.compile(r"^[ \t]*#.*|\b(?:for|if|switch)\s*(?:constexpr\s*)?\(|[][(){};]", re.MULTILINE)
 _BARE_NAMESPACE = re.compile(r"^ *namespace +[\w:]++(?= *\n\s*+[^{=;])", re.MULTILINE)
 _TEMPLATE_HEAD = re.compile(r"\btemplate *<(?:[^;{}]|(?<=[\w>])\{\}(?=[,)>]))*+")
+# An operator, a comparison, or a lambda whose body has cut the match short.
+_UNCOUNTABLE = re.compile(r"operator| <=? |<<|\b[A-Z]<\d|[=(] *\[\]")
 # A synopsis often shows members without their class.
 _AT_TOP, _IN_CLASS = ("\n", ""), ("struct _ {\n", "};")
 
@@ -112,7 +114,7 @@ def _unopened(source: Source) -> Fault | None:
     if match := _BARE_NAMESPACE.search(source.words):
         return Fault(match.end() - 1, "`{` is missing")
     for match in _TEMPLATE_HEAD.finditer(source.words):
-        if match[0].count("<") > match[0].count(">") and not re.search(r"operator| <=? |<<", match[0][10:]):
+        if match[0].count("<") > match[0].count(">") and not _UNCOUNTABLE.search(match[0][10:]):
             return Fault(match.start(), "`<` is never closed")
     return None
 

@@ -88,7 +88,7 @@ def listings(document: Document) -> list[Code]:
     found = []
     scoped: dict[str, Declaration] = {}
     for section, listing, purpose in _classified(document):
-        collected = _collect(listing)
+        collected = _collect(listing, purpose is Purpose.SYNOPSIS)
         declared = []
         if purpose is Purpose.SYNOPSIS:
             declared = _with_scopes(collected.declarations, listing, scoped)
@@ -98,9 +98,13 @@ def listings(document: Document) -> list[Code]:
 
 
 @lru_cache(maxsize=1024)
-def _collect(listing: Listing) -> Collector:
+def _collect(listing: Listing, is_synopsis: bool) -> Collector:
     """Cached, since a listing is met once as its document is read, and again by whoever asked for the document."""
-    return Collector(parse(listing.text), listing.lines).collect()
+    parsed = parse(listing.text)
+    # Declarations near what the grammar rejects would be lost, and then be reported as missing.
+    if is_synopsis and parsed.fault and not (thorough := parse(listing.text, thorough=True)).fault:
+        parsed = thorough
+    return Collector(parsed, listing.lines).collect()
 
 
 def _classified(document: Document) -> Iterator[tuple[Section, Listing, Purpose]]:

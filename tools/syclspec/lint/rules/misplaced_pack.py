@@ -15,6 +15,7 @@ _PARAMETER = re.compile(
     r"(?P<name>(?!const\b)\w+)(?P<late> *\.\.\.)?(?=\s*[,)>])"
 )
 _BRACKET = re.compile(r"[(<]|[)>](?:[ &*]*\.\.\.)?")
+_OPENS_EXPRESSION = re.compile(r"(?:\brequires|(?<!operator)(?<!operator )\[[^][]*\])\s*\([^()]*\Z")
 _LONGEST_DECLARATOR = 200
 _NOT_LAST = re.compile(r"\btemplate\s*<[^<>]*\.\.\. *(\w+)\s*,[^<>]*>\s*(?:class|struct) +\w+\s*(?::|final|\Z)")
 
@@ -40,6 +41,9 @@ def _in_statement(code: Code, statement: re.Match[str]) -> Iterator[Fault]:
     for match in _PARAMETER.finditer(text):
         # `int count...` is C's variadic function. A capital marks a template parameter, which may be the class's.
         is_unexpanded = match["pack"] in packs and not _is_inside_expansion(text, match.end())
+        # A lambda or a `requires` may be folded as a whole, beyond its braces.
+        before = text[max(match.start() - _LONGEST_DECLARATOR, 0) : match.start()]
+        is_unexpanded = is_unexpanded and not _OPENS_EXPRESSION.search(before)
         if is_unexpanded or match["early"] or (match["late"] and match["pack"][0].isupper()):
             is_misspelt = True
             yield misspelt(match, f"{match['type'].rstrip()}... {match['name']}")
