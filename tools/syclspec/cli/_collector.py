@@ -6,8 +6,10 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def seldom_collecting() -> Iterator[None]:
+def seldom_collecting(threshold: int = 100_000) -> Iterator[None]:
     """For the rest of a command whose many small objects, such as documents and doctrees, mostly live to its end."""
-    gc.set_threshold(100_000)
-    yield
-    gc.freeze()  # Python would walk them all once more as it exits.
+    gc.set_threshold(threshold)
+    try:
+        yield
+    finally:  # A command with findings ends in `SystemExit`.
+        gc.freeze()  # Python would walk them all once more as it exits.

@@ -1,10 +1,10 @@
 """`syclspec lint`: reports the faults in specifications."""
 
-import gc
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
+from syclspec.cli._collector import seldom_collecting
 from syclspec.cli._parameters import Argument, Option
 from syclspec.errors import UsageError
 
@@ -17,9 +17,9 @@ Root = Annotated[Path | None, Option(help="The folder that includes may not leav
 _MOST_PASSES = 10
 
 
+@seldom_collecting(threshold=0)  # Never: even the three collections of a large project would take 3% of its time.
 def lint(paths: Paths = None, style: Style = "text", fix: Mend = False, root: Root = None) -> None:
     """Report the faults in specifications, without running their code."""
-    gc.disable()  # Nearly all that is made lives to the end, so collecting would only take time.
     from syclspec.lint import lint as find
     from syclspec.lint.output import WRITERS
     from syclspec.readers import find_documents
@@ -35,7 +35,6 @@ def lint(paths: Paths = None, style: Style = "text", fix: Mend = False, root: Ro
             if not (made := apply_fixes(findings)):
                 break
             findings, fixed = find(paths, root), fixed + made
-    gc.freeze()  # Spares Python a last collection as it exits.
     sys.stdout.write(WRITERS[style](findings))
     if style == "text":
         fixable = sum(finding.fix is not None for finding in findings)

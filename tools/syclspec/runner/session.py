@@ -70,9 +70,7 @@ def run(
     if junit_xml and len(projects) > 1:
         raise UsageError("these paths lie in several projects; one JUnit file holds the run of one")
     if junit_xml and _is_other_than_a_report(junit_xml):
-        raise UsageError(
-            f"{junit_xml}: the JUnit report would replace this file, which syclspec did not write"
-        )
+        raise UsageError(f"{junit_xml}: the JUnit report would replace this file, which syclspec did not write")
     options = {"-k": keyword, "--syclspec-timeout": timeout, "--junit-xml": junit_xml}
     arguments = [
         *_BASE_ARGUMENTS,
