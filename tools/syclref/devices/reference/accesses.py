@@ -156,7 +156,7 @@ class CheckingEmitter(AtomicEmitter):
         tables = [self.word(context.offset_of(name), "ptr") for name in ("place_traits", "sub_group_barriers")]
         parts = [self.shadow_of_cell(memory, number, cell, width) for number, width in enumerate(widths)]
         group_start = self.word(context.offset_of("group_start")) if plan.in_groups else self.now()
-        numbers = plan.item_bits, -plan.sub_group_size * plan.sub_groups_matter, group_start, me
+        numbers = widths[-1], plan.item_bits, -plan.sub_group_size * plan.sub_groups_matter, group_start, me
         operands = [*(f"ptr {pointer}" for pointer in ("%c", *tables, *parts)), *(f"i64 {n}" for n in numbers)]
         is_done = self.call("i64", "visit_quickly", [*operands, f"i64 {traits(kind)}"])
         with self.when(self.let(f"icmp eq i64 {is_done}, 0")):

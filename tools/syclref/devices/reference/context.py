@@ -14,7 +14,8 @@ from syclref.ir.types import DType, Storage
 # A stamp says who made an access, and when: (time + work-item) << SITE_BITS | the number of its place in the source.
 # Time never goes back, so what an earlier launch left in a shadow is simply old, and nothing has to be cleared.
 SITE_BITS = 16
-WITNESS_BITS = 22  # for both the place and the local id of an access that `witnesses` keeps without a time
+# How many bytes `witnesses` may take for two accesses, and the bits that each then has for its place and local id.
+WITNESS_BITS = {6: 22, 7: 26}
 
 # A work-item's step ends with a token: the number of the point where it waits, these flags, and above ITERATION_SHIFT
 # a digest of the iteration counts of the loops around that point. A group has converged if its tokens are equal.

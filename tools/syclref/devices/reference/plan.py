@@ -189,18 +189,18 @@ class Plan:
             count += needed
         if self.synchronizes and any(op.opcode is Opcode.ATOMIC for op in self.accesses[array]):
             return Watch(shadows, count, (8,) * (count + 1))
-        if count > MOST_SHADOWS and array in self._large and not self.synchronizes and self._number_early(array):
-            return Watch(dict.fromkeys(kinds, ()), None, (8, 8, 6), has_witnesses=True)
+        is_too_many = count > MOST_SHADOWS and array in self._large and not self.synchronizes
+        if is_too_many and (width := self._number_early(array)):
+            return Watch(dict.fromkeys(kinds, ()), None, (8, 8, width), has_witnesses=True)
         return Watch(shadows, None, (8,) * count)
 
-    def _number_early(self, array: Memory) -> bool:
-        """Give the array's places numbers that are small enough for witnesses, if there are enough of those."""
-        uses = [(op, kind) for op in self.accesses[array] for kind in self.kinds(op)]
-        if len(self.places) + len({_place(*use) for use in uses}) > 1 << WITNESS_BITS - self.item_bits:
-            return False
-        for use in uses:
-            self.place_number(*use)
-        return True
+    def _number_early(self, array: Memory) -> int | None:
+        """Give the array's places the lowest numbers, and say how many bytes two witnesses then need, if any do."""
+        for op in self.accesses[array]:
+            for kind in self.kinds(op):
+                self.place_number(op, kind)
+        needed = (len(self.places) - 1).bit_length() + self.item_bits
+        return next((width for width, bits in WITNESS_BITS.items() if needed <= bits), None)
 
     def _lay_out(self) -> None:
         """Place the values of a message, the scalar parameters and the arrays after the context's header."""

@@ -19,9 +19,9 @@ from syclref.ir.types import I64, Launch, LaunchKind, Storage, address_space
 from syclref.sites import calling_site
 
 type Routine = Callable[..., Any]
-type Shorts = Storage  # of uint16. A parameter that is a plain `Storage` points to int64.
+type Bytes = Storage  # A parameter that is a plain `Storage` points to int64.
 
-_POINTEES = {"Storage": I64, "Shorts": np.dtype(np.uint16)}
+_POINTEES = {"Storage": I64, "Bytes": np.dtype(np.uint8)}
 
 
 class _RoutineEmitter(Emitter):

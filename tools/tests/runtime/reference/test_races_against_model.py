@@ -14,7 +14,9 @@ import syclref as sycl
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from syclref import harness, intrinsics
-from syclref.devices.reference import executable
+from syclref.api.programs import forget_all
+from syclref.devices.reference import executable, plan
+from syclref.sites import Site
 from vector_clocks import Model
 
 order, scope = sycl.memory_order, sycl.memory_scope
@@ -190,6 +192,29 @@ def test_the_device_agrees_with_vector_clocks(using, device, is_local, repertoir
 def test_so_do_the_witnesses_of_a_large_array(using, device, tier, repertoire, seed):
     with harness.session(device), using(tier), patch.object(executable, "LARGE", 1):
         check(sycl.queue(), REPERTOIRES[repertoire], seed, is_local=False)
+
+
+@pytest.mark.parametrize("repertoire", WITH_WITNESSES)
+@settings(derandomize=True, max_examples=4, deadline=None)
+@given(seed=st.integers(0, 2**32))
+def test_so_do_they_after_thousands_of_other_places(using, repertoire, seed):
+    number_early, widths = plan.Plan._number_early, set()
+
+    def number_late(self, array):
+        others = [plan.Place(Site("elsewhere.py", line), array, plan.PLAIN_READ, None) for line in range(4096)]
+        self.places |= {place: number for number, place in enumerate(others)}
+        widths.add(width := number_early(self, array))
+        return width
+
+    forget_all()
+    with (
+        harness.session("reference"),
+        using("quick"),
+        patch.object(executable, "LARGE", 1),
+        patch.object(plan.Plan, "_number_early", number_late),
+    ):
+        check(sycl.queue(), REPERTOIRES[repertoire], seed, is_local=False)
+    assert widths == {7}
 
 
 @pytest.mark.parametrize("repertoire", ["relaxed and meetings", "fences"])

@@ -138,7 +138,8 @@ def test_witnesses_and_shadows_find_the_same_first_race_launch_after_launch(is_g
     def last_deed(large):
         with patch.object(executable, "LARGE", large):
             try:
-                q.parallel_for(sycl.nd_range(6, 2) if is_grouped else 6, kernel).wait()
+                apart = sycl.work_group_size_hint(large)  # so that each way of checking has its own build
+                q.parallel_for(sycl.nd_range(6, 2) if is_grouped else 6, apart, kernel).wait()
             except sycl.undefined_behavior as fault:
                 return str(fault).rpartition("\nwork-item")[2]
         return None

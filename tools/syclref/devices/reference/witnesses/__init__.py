@@ -1,1 +1,1 @@
-"""Race checks for an array that is used in too many ways to have a shadow for each: 22 bytes hold all that matters."""
+"""Race checks for an array that is used in too many ways to have a shadow for each: all share one record."""

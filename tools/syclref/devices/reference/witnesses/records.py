@@ -1,7 +1,7 @@
 """The witnesses of one cell as they lie in memory. In the kernel language.
 
-The latest witness is a whole stamp. The others need no time of their own: each has a slot of 24 bits for its place, its
-local id, and its age as of that stamp. To a later launch, however it uses them, both words look like old stamps.
+The latest witness is a whole stamp. The others need no time of their own: each has a slot for its place, its local id,
+and its age as of that stamp. To a later launch, however it uses them, both words look like old stamps.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from syclref.devices.reference.context import SITE_BITS, WITNESS_BITS, field
-from syclref.devices.reference.routine_library import Shorts
+from syclref.devices.reference.routine_library import Bytes
 from syclref.devices.reference.witnesses.coverage import (
     FRESH,
     OF_EARLIER_GROUP,
@@ -30,7 +30,7 @@ from syclref.ir.types import Storage
 
 MOST = 5
 _AGE_BITS = 2
-SLOT_BITS = WITNESS_BITS + _AGE_BITS
+SLOT_BITS = max(WITNESS_BITS.values()) + _AGE_BITS
 # The complement of a record's second word has two slots and these flags, unless the word is an earlier group's stamp.
 NEAR_SLOTS = (1 << 2 * SLOT_BITS) - 1
 HAS_FAR_SLOTS = 1 << 2 * SLOT_BITS
@@ -61,7 +61,8 @@ class Record:
     sub_group_barriers: Storage
     latest: Storage
     second: Storage
-    far_slots: Shorts
+    far_slots: Bytes
+    far_bytes: int  # Each of the two slots there has half of them.
     item_bits: int
     sub_group_mask: int  # of a local id. It is 0 if the kernel treats all sub-groups as one.
     group_start: int  # In a plain range each work-item is a group.
@@ -107,7 +108,7 @@ class Record:
     def unpack(self, found: Witnesses) -> Any:
         """Gives their number."""
         latest, near = load(self.latest, 0), HAS_FAR_SLOTS if self.earlier_group() else ~load(self.second, 0)
-        far = sum(int(load(self.far_slots, part)) << 16 * part for part in (0, 1, 2)) if near & HAS_FAR_SLOTS else 0
+        far = self._load_far() if near & HAS_FAR_SLOTS else 0
         found[0], count = self.of_stamp(latest), 1
         for slots in near & NEAR_SLOTS, far:
             left = slots
@@ -134,5 +135,15 @@ class Record:
             near |= PAIRED
         self.write(me, ~earlier_group if earlier_group else near | HAS_FAR_SLOTS * (far != 0))
         if earlier_group or far:
-            for part in 0, 1, 2:
-                store(self.far_slots, part, np.int64(far >> 16 * part))
+            self._store_far(far)
+
+    def _load_far(self) -> Any:
+        packed, bits = 0, 4 * self.far_bytes
+        for index in range(self.far_bytes):
+            packed |= int(load(self.far_slots, index)) << 8 * index
+        return packed >> bits << SLOT_BITS | _low(bits, packed)
+
+    def _store_far(self, slots: int) -> None:
+        packed = slots >> SLOT_BITS << 4 * self.far_bytes | _low(SLOT_BITS, slots)
+        for index in range(self.far_bytes):
+            store(self.far_slots, index, np.int64(packed >> 8 * index))
