@@ -86,7 +86,7 @@ class Command:
 
     @property
     def awaited(self) -> bool:
-        return self.chain.period.awaited or self.index <= self.chain.awaited
+        return self.index <= self.chain.awaited or self.chain.period.awaited
 
     def follows(self, earlier: Command) -> bool:
         """A command that takes several steps follows itself."""

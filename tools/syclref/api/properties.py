@@ -89,6 +89,8 @@ def split_properties(
             given += _flattened([argument])
         else:
             others.append(argument)
+    if not given and not switches:
+        return others, {}
     scope = vars(property).get(owner, property)
     for name, wanted in switches.items():
         if not _is_property(vars(scope).get(name)):

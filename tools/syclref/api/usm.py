@@ -38,6 +38,7 @@ class usm_array(HostArray):
     def __init__(self, allocation: Allocation, shape: tuple[int, ...]) -> None:
         super().__init__(allocation, shape)
         self._backend = allocation.owner._device._backend
+        self._form = allocation.dtype, len(shape)
 
     def _check_reachable(self) -> None:
         if self.storage.freed_at is not None:

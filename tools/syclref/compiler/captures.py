@@ -75,12 +75,15 @@ def _same_constant_as(host: object) -> Expression:
 
 
 class Captures:
+    """A class whose fields never change may have a `_form`, which is equal for instances that compile alike."""
+
     def __init__(self, root: tuple[Any, ...]) -> None:
         self.guards = Guards()
         self.captured: list[Any] = [root]
         self._slots: dict[int, int] = {}  # of functions and instances, by id
         self._instances: dict[int, Instance] = {}
         self._names: dict[int, str] = {}
+        self._forms: set[int] = set()  # the slots of instances that have one
         self._sources: dict[Op, int] = {}
         self._read: dict[Hashable, Value] = {}
 
@@ -124,7 +127,11 @@ class Captures:
         owner = self._names.get(id(host), "")
         # The parts of an array are all that array, to its user.
         shown = owner if is_stable(type(host).__module__) and owner != "kernel" else f"{owner}.{name}"
-        return self._adopt(self._slots[id(host)], _attribute(name), shown.removeprefix("kernel."))
+        slot, first = self._slots[id(host)], len(self.guards)
+        value = self._adopt(slot, _attribute(name), shown.removeprefix("kernel."))
+        if slot in self._forms and name in host.__dataclass_fields__:
+            self.guards[first:] = [Guard(guard.parent, guard.fetch, None, None) for guard in self.guards[first:]]
+        return value
 
     def trusted(self, host: Any) -> Value:
         """An object that cannot change between launches, so that it needs no guard and its numbers are constants."""
@@ -238,8 +245,11 @@ class Captures:
         elif isinstance(host, FunctionType):
             self._slots[id(host)] = guard(Expression("{it}.__code__ is {0}", (host.__code__,)))
         else:
-            self._slots[id(host)] = guard(None)
+            form = getattr(host, "__dict__", {}).get("_form") if is_stable(type(host).__module__) else None
+            self._slots[id(host)] = slot = guard(form and Expression("{it}._form == {0}", (form,)))
             self._names[id(host)] = name
+            if form:
+                self._forms.add(slot)
         return host if isinstance(host, FunctionType) else self._instance(host)
 
 

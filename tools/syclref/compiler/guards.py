@@ -20,15 +20,12 @@ class Expression(NamedTuple):
         return _as_function(self.text, len(self.operands))(it, *self.operands)
 
 
-_IS_NONE = Expression("{it} is None")
-
-
 class Guard(NamedTuple):
     """One step from a captured value to another, such as from a function to a global that it uses."""
 
     parent: int
     fetch: Expression
-    expected_type: type
+    expected_type: type | None  # None if an earlier guard vouches for the value, which is then only fetched
     test: Expression | None  # It may name earlier values with `variable`.
 
 
@@ -49,12 +46,12 @@ class Guards(list[Guard]):
 
         steps = []
         for slot, (parent, fetch, expected_type, test) in enumerate(self, 1):
-            has_type = _IS_NONE if expected_type is type(None) else Expression("type({it}) is {0}", (expected_type,))
-            condition = spell(has_type, slot)
-            if test is not None:
-                condition += f" and ({spell(test, slot)})"
             steps.append(f"{variable(slot)} = {spell(fetch, parent)}")
-            steps.append(f"if not ({condition}): return None")
+            if expected_type is not None:
+                condition = spell(Expression("type({it}) is {0}", (expected_type,)), slot)
+                if test is not None:
+                    condition += f" and ({spell(test, slot)})"
+                steps.append(f"if not ({condition}): return None")
         return _binder(tuple(steps), len(operands), len(self) + 1)(*operands)  # type: ignore[no-any-return]
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 from collections.abc import Callable, Sequence
 from math import gcd, prod
+from operator import is_
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,6 +46,7 @@ class Workspace:
         self.address = ctypes.addressof(self.context)
         self._words = memoryview(self.bytes).cast("q")
         self._scalars = np.frombuffer(self.bytes, plan.context_type)
+        self._passed: tuple[Any, ...] = (None,) * len(plan.scalars)
         self._rooms: dict[str, tuple[NDArray[np.uint8], int]] = {}
         self._geometry: Geometry | None = None
         self._code: Code | None = None
@@ -65,7 +67,8 @@ class Workspace:
             self._geometry = self._code = None
             self._arrange(geometry)
             self._geometry = geometry
-        self._scalars[0] = scalars
+        if not all(map(is_, scalars, self._passed)):  # Equal numbers may differ in their bits.
+            self._scalars[0] = self._passed = scalars
         if arrays != self._arrays:
             self._arrays = ()
             for array, addresses in zip(self.plan.global_arrays, arrays, strict=True):
