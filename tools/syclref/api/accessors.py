@@ -18,7 +18,7 @@ from syclref.api.host_arrays import HostArray, host_fault
 from syclref.api.launches import sizes_of
 from syclref.api.modes import BASE_ALIGNMENT, access_mode, target
 from syclref.api.ordering import Command
-from syclref.api.properties import WithProperties, property, split_properties
+from syclref.api.properties import Property, WithProperties, property, split_properties
 from syclref.api.tracebacks import ill_formed, public
 from syclref.devices.base import Allocation, Indices
 from syclref.errors import Fault, compile_error, errc, exception
@@ -75,7 +75,7 @@ class _BufferAccessor(HostArray):
                 modes.append(each)
             elif type(each) is not target:
                 places.append(each)
-        self._properties = {}
+        self._properties: dict[type, Property] = {}
         if places or keywords:
             listed = keywords.pop("properties", ())
             places, self._properties = split_properties(type(self).__name__, places, listed, **keywords)

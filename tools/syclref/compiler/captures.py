@@ -10,7 +10,7 @@ import types
 from collections.abc import Callable, Hashable
 from dataclasses import is_dataclass
 from enum import Enum
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from importlib import import_module
 from keyword import iskeyword
 from operator import itemgetter
@@ -43,6 +43,8 @@ MISSING: Any = object()
 _PLAIN = (type(None), str, bytes, Enum, range, slice, frozenset)
 INERT = (*_PLAIN, np.dtype, np.iinfo, np.finfo, GenericAlias, UnionType, *MARKERS)
 _CODE = (type, ModuleType, BuiltinFunctionType, np.ufunc, property, cached_property, staticmethod, classmethod)
+_CONSTANTS = (bool, *INERT, *_CODE)
+_WITHOUT_PARTS = frozenset({FunctionType, BuiltinFunctionType, ModuleType, type, property, str, int, bool, type(None)})
 _STABLE_PACKAGES = frozenset({"syclref", "numpy", "math", "builtins", "operator", "dataclasses"})
 # A longer tuple of numbers is a table, and would not fit among a kernel's parameters.
 _LONGEST_PASSED_TUPLE = 16
@@ -51,17 +53,20 @@ _ITSELF = Expression("{it}")
 _FITS_INT64 = Expression("-(2**63) <= {it} < 2**63")
 
 
+@lru_cache(maxsize=256)
 def is_stable(module_name: str | None) -> bool:
     """Whether the names in a module or its classes can be taken never to change."""
     return (module_name or "").partition(".")[0] in _STABLE_PACKAGES
 
 
+@lru_cache(maxsize=256)
 def _attribute(name: str) -> Expression:
     """A plain name is safe in the text, where it is far quicker."""
     is_plain = name.isascii() and name.isidentifier() and not iskeyword(name)
     return Expression("{it}." + name) if is_plain else Expression("getattr({it}, {0})", (name,))
 
 
+@lru_cache(maxsize=256)
 def _item(text: str, key: int | str) -> Expression:
     return Expression(f"{text}[{key}]") if isinstance(key, int) else Expression(text + "[{0}]", (key,))
 
@@ -121,7 +126,7 @@ class Captures:
         return self._part_of(owner, name, _item("vars({it})", name), name)
 
     def field_of(self, instance: Instance, name: str) -> Value:
-        host = instance.host
+        host: Any = instance.host
         if id(host) not in self._slots:
             return self.trusted(getattr(host, name))
         owner = self._names.get(id(host), "")
@@ -137,6 +142,8 @@ class Captures:
         """An object that cannot change between launches, so that it needs no guard and its numbers are constants."""
         if id(host) in self._slots:
             self.pin(host)
+        if type(host) in _WITHOUT_PARTS:
+            return host
         if isinstance(host, tuple):
             return rebuilt(host, [self.trusted(item) for item in host])
         if isinstance(host, Storage):
@@ -190,7 +197,9 @@ class Captures:
         return self._read[id(owner), key]
 
     def _guard(self, parent: int, fetch: Expression, test: Expression | None) -> int:
-        host = fetch.of(self.captured[parent])
+        return self._keep(fetch.of(self.captured[parent]), parent, fetch, test)
+
+    def _keep(self, host: object, parent: int, fetch: Expression, test: Expression | None) -> int:
         self.guards.append(Guard(parent, fetch, type(host), test))
         self.captured.append(host)
         return len(self.guards)
@@ -202,7 +211,7 @@ class Captures:
 
     def _adopt(self, parent: int, fetch: Expression, name: str) -> Value:
         host = fetch.of(self.captured[parent])
-        guard = partial(self._guard, parent, fetch)
+        guard = partial(self._keep, host, parent, fetch)
         if _is_constant(host):
             guard(None if host is None else _same_constant_as(host))
             return host
@@ -254,7 +263,7 @@ class Captures:
 
 
 def _is_constant(host: Any) -> bool:
-    if isinstance(host, (bool, *INERT, *_CODE)):
+    if isinstance(host, _CONSTANTS):
         return True
     if type(host) is int:
         return not _FITS_INT64.of(host)

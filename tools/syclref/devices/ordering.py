@@ -169,6 +169,11 @@ class History:
                 self._uses.clear()
         return True
 
+    def precedes(self, command: Command) -> bool:
+        """Whether it is quick to see that the command follows them all."""
+        commands = self._commands
+        return not commands or self.is_settled() or (len(commands) == 1 and command.follows(commands[0]))
+
     def clash(self, command: Command | None, touch: Touch, cells: CellSet) -> Clash | None:
         """An earlier use that conflicts with this one, by a command or by the host, and does not come before it."""
         for block, bits in cells.items():
@@ -186,9 +191,9 @@ class History:
 
     def add(self, use: Use, cells: CellSet) -> Clash | None:
         """Gives an earlier use that it clashes with."""
-        if not self.is_settled() and use.command.follows(self._commands[-1]):
+        follows_all = self.precedes(use.command)
+        if self._commands and (follows_all or use.command.follows(self._commands[-1])):
             self._commands.pop()  # To wait for the new one is to wait for this too.
-        follows_all = not self._commands
         clash = None if follows_all else self.clash(use.command, use.touch, cells)
         self._commands.append(use.command)
         if len(self._commands) > self._tidy_above:

@@ -1,4 +1,4 @@
-"""An allocation with a state byte for each cell, and the shadows in which kernels look for races."""
+"""An allocation that knows which cells are written, and has the shadows in which kernels look for races."""
 
 from __future__ import annotations
 
@@ -6,44 +6,26 @@ import weakref
 from collections.abc import Sequence
 from functools import cache
 from itertools import count
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from syclref.devices import pages
 from syclref.devices.base import AllocationKind, Indices
-from syclref.devices.host import HostAllocation
-from syclref.devices.ordering import BLOCK, History, Touch, bits_of
-from syclref.devices.reference.context import STATES_MARGIN, WRITTEN
-from syclref.errors import undefined_behavior
-from syclref.ir.nodes import Memory
+from syclref.devices.ordering import BLOCK
+from syclref.devices.reference.context import WRITTEN
+from syclref.devices.reference.touches import TouchedAllocation, Usage
 from syclref.ir.types import DType
 from syclref.sites import Site
-
-if TYPE_CHECKING:
-    from syclref.devices.reference.recordings import Recording
 
 __tracebackhide__ = True
 
 LARGE = 1 << 12  # cells. On fewer, witnesses would take far longer to compile than to run.
 MOST_SHADOWS = 2  # With a third, a cell's shadows and state would take more than 24 bytes.
-_WRITTEN = np.array(WRITTEN, np.uint8)
-_MASKS = {touch: np.array(touch, np.uint8) for touch in Touch}
 _DENSE = 64  # To touch one cell in this many is to touch nearly every page.
 _MOST_BYTES_COPIED = 1 << 14
 _serials = count()
-
-type _Blocks = dict[int, NDArray[np.uint8]]  # the states of each, by its number
-
-
-class Usage(NamedTuple):
-    """One way in which a kernel's text uses an array."""
-
-    array: Memory
-    touch: Touch
-    name: str
-    sites: tuple[Site, ...]
 
 
 class Role(NamedTuple):
@@ -84,36 +66,23 @@ def _selection(cells: Indices) -> slice | NDArray[np.intp]:
     return slice(cells.start, cells.stop, cells.step) if isinstance(cells, range) else cells
 
 
-class CheckedAllocation(HostAllocation):
-    """A state holds WRITTEN, and the last kernel's `Touch` bits until something needs them or they no longer matter."""
-
+class CheckedAllocation(TouchedAllocation):
     def __init__(self, dtype: DType, shape: tuple[int, ...], kind: AllocationKind, site: Site) -> None:
         super().__init__(dtype, shape, kind, site)
-        self._bytes = pages.zeros(self.cell_count + 2 * STATES_MARGIN)
-        self._states = self._bytes[STATES_MARGIN:-STATES_MARGIN]
-        self._blocks = bytearray(self.cell_count // BLOCK + 1)  # 1 where a block's states have `Touch` bits
-        self._only_block = {0: self._states} if self.cell_count <= BLOCK else None
         self._shadows: dict[tuple[int, int], NDArray[np.uint8]] = {}  # by number and width
         self._addresses: dict[tuple[int, tuple[int, ...]], list[int]] = {}  # by position and widths
         self.serial = next(_serials)
         self.is_all_written = False  # as far as is known
         self._partly_written: set[int] = set()
         self._is_dense = False
-        self._last_launch: tuple[Recording, Role] | None = None
         self._contents: Contents | None = None
-
-    @property
-    def history(self) -> History:
-        if self._last_launch is not None:
-            self._collect()
-        return self._history
 
     def addresses_for(self, role: Role, work_items: int) -> list[int]:
         """Those that a launch needs. They last as long as this object."""
         key = role.position, role.widths
         if (addresses := self._addresses.get(key)) is None:
             shadows = [self._shadow(role, number, width) for number, width in enumerate(role.widths)]
-            arrays = self._states, np.frombuffer(self._blocks, np.uint8), *shadows
+            arrays = self._states, np.frombuffer(self._flags, np.uint8), *shadows
             addresses = self._addresses[key] = [self.address, *map(pages.address_of, arrays)]
         if work_items * _DENSE >= self.cell_count > BLOCK:
             self._expect_dense_use()
@@ -123,8 +92,7 @@ class CheckedAllocation(HostAllocation):
 
     def prepare(self, role: Role) -> Contents | None:
         """Get ready for a launch. If it reads, gives what it will find."""
-        if self._last_launch is not None:
-            self._collect()
+        self._clear_touches()
         contents = self._contents
         if contents is None and role.reads:
             contents = self._contents = Contents(self.data)
@@ -145,50 +113,17 @@ class CheckedAllocation(HostAllocation):
         if not self._is_dense:
             self._is_dense = True
             pages.prefer_huge_pages(self.data)
-            pages.prefer_huge_pages(self._bytes)
+            pages.prefer_huge_pages(self._padded_states)
 
     def _detach_contents(self) -> None:
         if self._contents is not None:
             self._contents.detach()
             self._contents = None
 
-    def note_launch(self, recording: Recording, role: Role) -> undefined_behavior | None:
-        """Gives the fault, if it clashes with an earlier command."""
-        self._last_launch = recording, role
-        return None if self._history.is_settled() else self._collect()
-
-    def _collect(self) -> undefined_behavior | None:
-        """Move the last launch's bits out of the states and, unless the host has waited for it, into the history."""
-        assert self._last_launch is not None
-        (recording, role), self._last_launch = self._last_launch, None
-        blocks = self._only_block or self._take_flagged_blocks()
-        try:
-            return None if recording.command.awaited else self._record(recording, role, blocks)
-        finally:
-            for states in blocks.values():
-                states &= _WRITTEN
-
-    def _record(self, recording: Recording, role: Role, blocks: _Blocks) -> undefined_behavior | None:
-        clash = None
-        for usage in role.usages:
-            mask = _MASKS[usage.touch]
-            cells = {block: bits for block, states in blocks.items() if (bits := bits_of(states & mask))}
-            if found := self.record_use(recording.use(usage), cells):
-                clash = clash or found
-        return clash
-
-    def _take_flagged_blocks(self) -> _Blocks:
-        flags, taken, block = self._blocks, {}, -1
-        while (block := flags.find(1, block + 1)) >= 0:
-            flags[block] = 0
-            taken[block] = self._states[block * BLOCK : (block + 1) * BLOCK]
-        return taken
-
     def first_unwritten(self, cells: Indices) -> int | None:
         if self.is_all_written or not len(cells):
             return None
-        if self._last_launch is not None:
-            self._collect()
+        self._clear_touches()
         if len(cells) == 1:
             return None if self._states[cells[0]] else int(cells[0])
         states = self._states[_selection(cells)]
@@ -198,7 +133,7 @@ class CheckedAllocation(HostAllocation):
         """For a copy, which may take just the written bytes of a partly written cell. True if they all are."""
         if self.first_unwritten(cells) is None:
             return True
-        written = self._states[_selection(cells)] & _WRITTEN
+        written = self._states[_selection(cells)] & WRITTEN
         if self._partly_written:
             written |= np.isin(cells, list(self._partly_written))
         return written
@@ -219,8 +154,7 @@ class CheckedAllocation(HostAllocation):
         self._detach_contents()
         if written is True and self.is_all_written:
             return
-        if self._last_launch is not None:
-            self._collect()
+        self._clear_touches()
         if len(cells) * _DENSE >= self.cell_count:
             self._expect_dense_use()
         self._states[_selection(cells)] = written

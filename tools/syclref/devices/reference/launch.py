@@ -58,7 +58,7 @@ def run_launch(setup: Setup, invocation: Invocation) -> None:
             latest = max(_clock.time, *map(Workspace.conclude, program.workspaces))
             _clock.time = (latest | _TIME_ALIGNMENT - 1) + 1
             for role in plan.roles:
-                if found := captured[role.slot].note_launch(recording, role):
+                if found := captured[role.slot].note_launch(recording, role.usages):
                     clash = clash or found
     if clash:
         raise clash

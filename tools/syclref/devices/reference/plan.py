@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from syclref.devices.ordering import Touch
-from syclref.devices.reference.allocation import MOST_SHADOWS, Role, Usage
+from syclref.devices.reference.allocation import MOST_SHADOWS, Role
 from syclref.devices.reference.context import HEADER_BYTES, SITE_BITS, WITNESS_BITS
 from syclref.devices.reference.copies import Copying
 from syclref.devices.reference.meetings import may_interleave, meeting_scope, ordering_scope
 from syclref.devices.reference.profiles import Profile
+from syclref.devices.reference.touches import Usage
 from syclref.errors import compile_error
 from syclref.ir.nodes import ACCESSES, COLLECTIVES, Kernel, Memory, Op, Opcode, walk
 from syclref.ir.types import AtomicOperation, LaunchKind, address_space, memory_order, memory_scope

@@ -1,5 +1,6 @@
 """Commands and the host clash exactly when they touch one element and nothing orders them."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from random import Random
 
@@ -50,6 +51,43 @@ def test_the_history_agrees_with_a_list_of_everything(seed):
         else:
             clash = None if history.is_settled() else history.clash(None, touch, cell_set(cells))
         assert (clash.earlier.command, clash.cell) in expected if clash else not expected
+
+
+@pytest.mark.parametrize("size", [8, 2 * BLOCK])
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(seed=st.integers(0, 2**32))
+def test_so_do_launches_that_mostly_follow_each_other(size, seed):
+    random, q, everything, events = Random(seed), sycl.queue("reference"), [], {}
+    values = sycl.malloc_shared(np.int32, size, q)
+    values[:] = 0
+
+    def task():
+        if writes:
+            values[cell] = 1
+        else:
+            assert values[cell] >= 0
+
+    for _ in range(25):
+        cell, writes, deed = random.randrange(3) * (size // 3), random.random() < 0.5, random.random()
+        chosen = list(events)[-1:] if random.random() < 0.9 else random.sample(list(events), min(len(events), 1))
+        past = {each for command in chosen for each in (command, *command.past)}
+        after = [events[command] for command in chosen]
+        if deed < 0.1:
+            sycl.event.wait(after)
+            for command in past:
+                command.awaited = True
+            continue
+        is_host, is_fill = deed < 0.2, writes and deed > 0.9
+        rivals = {other for other, where, wrote in everything if where == cell and (writes or wrote)}
+        clashes = any(not other.awaited for other in (rivals if is_host else rivals - past))
+        with pytest.raises(sycl.undefined_behavior, match="unsynchronized_access") if clashes else nullcontext():
+            if is_host:
+                task()
+                continue
+            everything.append((command := Command(past), cell, writes))
+            made = q.fill(values + cell, np.int32(1), 1, after) if is_fill else q.single_task(after, task)
+            events[command] = made
+            q.throw_asynchronous()
 
 
 @pytest.fixture
