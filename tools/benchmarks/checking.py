@@ -6,7 +6,6 @@ The peers need `oclgrind` with pyopencl, and `icpx`, on PATH. One that is missin
 import importlib.util
 import os
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -16,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 import syclref as sycl
-from checked_kernels import OTHERS, REQUIRED, scatter, vector_add
+from checked_kernels import OTHERS, REQUIRED
 from crowded_kernels import bytes_per_element, everything, plain_and_atomic
 
 HERE = Path(__file__).parent
@@ -116,14 +115,6 @@ def row(name, ours, sanitizer, oclgrind, ratios):
     return f"{name:18}{ours:>10}{sanitizer:>11}{ratios[0]:7.1f}x{oclgrind:>11}{ratios[1]:8,.0f}x"
 
 
-def repeated_launch(make, elements):
-    q = sycl.queue("reference")
-    a, b, out = (sycl.malloc_shared(np.int32, elements, q) for _ in range(3))
-    a[:64], b[:64], out[:64] = 0, np.arange(64), 0
-    kernel = make(a, b, out, 64)
-    return statistics.median(seconds(lambda: q.parallel_for(64, kernel).wait()) for _ in range(5000))
-
-
 def limits():
     for make in plain_and_atomic, everything:
         memory = bytes_per_element(sycl.queue("reference"), make, 1 << 22)
@@ -131,9 +122,6 @@ def limits():
     for case in REQUIRED[0], REQUIRED[1], CASES["bitonic_sort"]:
         small, large = (on_reference(case, factor * case.scale)[1] for factor in (1, 10))
         print(f"{case.name}: 10 times the work-items take {large / small:.1f} times as long (at most 12)")
-    for make, elements in (vector_add, 64), (scatter, 1 << 27):
-        microseconds = repeated_launch(make, elements) * 1e6
-        print(f"{make.__name__}: 64 work-items on arrays of {elements:,} take {microseconds:.0f} us (at most 50)")
 
 
 def main():

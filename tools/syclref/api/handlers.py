@@ -152,7 +152,7 @@ class handler(HostObject):
         self._check_open()
         if self._steps is not None:
             raise exception(errc.invalid, f"a command group holds one command, and has the one at {self._site}")
-        self._site = calling_site()
+        self._site = calling_site(own_frames=2)  # this and a method
 
     def _launch(self, space: IndexSpace, arguments: Sequence[Any]) -> None:
         if not arguments:
