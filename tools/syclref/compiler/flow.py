@@ -12,9 +12,8 @@ from syclref.compiler.conversions import as_op
 from syclref.compiler.joins import Join
 from syclref.compiler.values import EnumChoice, Scalar, State, Value, Variable, number_type
 from syclref.ir.nodes import EFFECTS, Block, Body, If, Jump, Loop, Op, Opcode
+from syclref.ir.selects import MOST_SPECULATED
 
-# A branch whose arms only compute this much becomes a select.
-_MOST_SPECULATED = 8
 # Types only ever widen, so a loop settles long before this.
 _MOST_PASSES = 32
 
@@ -111,7 +110,7 @@ def nothing() -> None:
 
 
 def _is_cheap_and_pure(body: Body) -> bool:
-    return len(body) <= _MOST_SPECULATED and all(type(node) is Op and node.opcode not in EFFECTS for node in body)
+    return len(body) <= MOST_SPECULATED and all(type(node) is Op and node.opcode not in EFFECTS for node in body)
 
 
 def loop(

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from syclref.ir.intervals import Interval, within
 from syclref.ir.nodes import Body, If, Jump, Loop, Op, Opcode, constant
 from syclref.ir.ranges import Ranges
-from syclref.ir.types import I32, I64
+from syclref.ir.types import I32, I64, U32, DType
 
 _FITTING = (-(2**31) + 1, 2**31 - 1)  # Without the one number whose remainder by -1 overflows.
 _SHIFTS = {Opcode.SHL, Opcode.SHR}
@@ -75,9 +73,12 @@ class _Shrinker:
             if op.opcode is Opcode.MUL:  # Hardware has one instruction for the wide product of two narrow numbers.
                 op.args = tuple(_extended(_truncated(arg, out), out) for arg in op.args)
             return
-        args = tuple(_truncated(arg, out) if arg.type == I64 else arg for arg in op.args)
+        # Signs cost a division a fifth of its instructions.
+        is_unsigned = op.opcode in (Opcode.DIV, Opcode.REM) and min(low for low, _ in operands) >= 0
+        dtype = U32 if is_unsigned else I32
+        args = tuple(_truncated(arg, out, dtype) if arg.type == I64 else arg for arg in op.args)
         if op.type == I64:
-            small = Op(op.opcode, args, I32, op.detail, op.site)
+            small = Op(op.opcode, args, dtype, op.detail, op.site)
             out.append(small)
             _become_extension(op, small)
         else:
@@ -90,11 +91,11 @@ def _extended(small: Op, out: Body) -> Op:
     return wide
 
 
-def _truncated(value: Op, out: Body) -> Op:
+def _truncated(value: Op, out: Body, dtype: DType = I32) -> Op:
     if value.opcode is Opcode.CONSTANT:
-        return constant(value.detail.astype(np.int32))
-    if value.opcode is Opcode.CONVERT and value.args[0].type == I32:
+        return constant(value.detail.astype(dtype))
+    if value.opcode is Opcode.CONVERT and value.args[0].type == dtype:
         return value.args[0]
-    small = Op(Opcode.CONVERT, (value,), I32, None, value.site)
+    small = Op(Opcode.CONVERT, (value,), dtype, None, value.site)
     out.append(small)
     return small

@@ -9,6 +9,7 @@ from syclref.ir.clone import clone
 from syclref.ir.dead_code import drop_checks, remove_dead_code
 from syclref.ir.nodes import Kernel, Op
 from syclref.ir.ranges import Ranges, query_bounds
+from syclref.ir.selects import flatten_branches
 from syclref.ir.small_integers import shrink_integers
 from syclref.ir.types import I64
 
@@ -40,5 +41,6 @@ def specialised(kernel: Kernel, assumptions: Assumptions, in_int32: bool) -> Ker
     if in_int32:
         shrink_integers(ranges)
     remove_dead_code(variant)
+    variant.body = flatten_branches(variant.body)
     variant.static_memory = kernel.static_memory
     return variant

@@ -12,7 +12,7 @@ from syclref.compiler.frontend import compile_kernel
 from syclref.devices.offload.variants import Assumptions, remove_checks, specialised
 from syclref.ir.evaluate import fold
 from syclref.ir.intervals import LIMITS, result_of
-from syclref.ir.nodes import Op, Opcode, constant, walk
+from syclref.ir.nodes import If, Op, Opcode, constant, walk
 from syclref.ir.printer import show
 from syclref.ir.ranges import Ranges, query_bounds
 from syclref.ir.types import BOOL, I64
@@ -79,6 +79,34 @@ def test_loops_and_divisions_over_ids_and_sizes_take_32_bits_and_no_correction(o
     variant = for_a_gpu(kernel)
     assert not operations(variant, Opcode.FLOOR_DIV, Opcode.FLOOR_MOD)
     assert [op.type.itemsize for op in operations(variant, Opcode.ADD, Opcode.DIV, Opcode.REM)] == [4, 4, 4]
+
+
+def test_a_division_is_unsigned_only_if_no_operand_may_be_negative(out):
+    n = 10
+
+    def kernel(i: sycl.item[1]):
+        out[i] = i[0] // n + (i[0] - 1) // n
+
+    divisions = operations(for_a_gpu(kernel), Opcode.DIV, Opcode.FLOOR_DIV)
+    assert [op.type.name for op in divisions] == ["uint32", "int32"]
+
+
+@pytest.mark.parametrize(
+    ("test", "branches"),
+    [
+        (lambda i, n, out: 0 < i < n - 1 and (i + n != 7 or i - n > 3), 1),
+        (lambda i, n, out: n > 0 and i // n > 1, 2),
+        (lambda i, n, out: i < n - 1 and out[i] > 0, 2),
+    ],
+)
+def test_a_condition_branches_only_around_what_is_unsafe_to_run(out, test, branches):
+    n = 10
+
+    def kernel(i: sycl.item[1]):
+        if test(i[0], n, out):
+            out[i] = 1
+
+    assert sum(isinstance(node, If) for node in walk(for_a_gpu(kernel).body)) == branches
 
 
 def test_what_may_be_negative_or_large_is_left_alone(out):
