@@ -8,6 +8,7 @@ from __future__ import annotations
 import sys
 import threading
 from collections.abc import Callable, Hashable, Iterator
+from itertools import zip_longest
 from typing import Any, Protocol
 
 import numpy as np
@@ -48,6 +49,7 @@ class _Running(threading.local):
 
 running = _Running()
 COMPILE_TIME: set[Callable[..., Any]] = set()
+ELEMENT_ACCESSES: set[Callable[..., Any]] = set()
 OVERLOADS: dict[Any, Callable[..., Any]] = {}
 # By kernel attribute. Each is shown the IR and the captured values of every such kernel, and may raise compile_error.
 INSPECTORS: dict[str, Callable[[Any, list[Any]], None]] = {}
@@ -70,6 +72,16 @@ def overload[Function: Callable[..., Any]](*originals: Any) -> Callable[[Functio
         return function
 
     return register
+
+
+def element_access[Method: Callable[..., Any]](method: Method) -> Method:
+    """Promise that an array's `__getitem__` or `__setitem__` is, in the plain case, a `load` or `store` at `locate`.
+
+    That case has an integer for each dimension, scalar elements, and for a store a number and "read_write" access.
+    It is most of what a kernel asks of the library, so the compiler does it without reading the method.
+    """
+    ELEMENT_ACCESSES.add(method)
+    return method
 
 
 def _work_item() -> WorkItem:
@@ -227,16 +239,20 @@ def require(condition: Any, kind: Fault, message: str, *values: Any) -> None:
     running.work_item.fail(kind, message, values)
 
 
-def require_in_bounds(
-    memory: Storage, outer: tuple[int, ...], indices: tuple[int, ...], shape: tuple[int, ...]
-) -> None:
-    """Check the leading subscripts of an array, each by itself. `outer` are those that led to it, for the report."""
+def locate(array: Any, indices: tuple[int, ...]) -> int:
+    """Check an array's leading subscripts, each by itself, and give the flat index of the first element they select."""
+    shape = array.shape
     if not all(map(in_range, indices, shape)):
-        require(False, Fault.out_of_bounds, *bounds_report(memory, outer, indices, shape))
+        require(False, Fault.out_of_bounds, *bounds_report(array.storage, array.outer, indices, shape))
+    flat = indices[0] if indices else 0
+    if len(shape) > 1:
+        for index, pitch in zip_longest(indices[1:], (array.pitch or shape)[1:], fillvalue=0):
+            flat = flat * pitch + index
+    return flat if array.offset is None else array.offset + flat
 
 
 def bounds_report(memory: Any, outer: tuple[Any, ...], indices: tuple[Any, ...], shape: tuple[Any, ...]) -> Any:
-    """A message and then its values."""
+    """A message and then its values. `outer` are the subscripts that led to the array."""
     fields = ["{}"] * len(indices)
     message = f"{{}}{'[{}]' * len(outer)}[{', '.join(fields)}] is out of bounds: the range is {' x '.join(fields)}"
     return message, memory, *outer, *indices, *shape[: len(indices)]

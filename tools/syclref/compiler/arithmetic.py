@@ -11,7 +11,7 @@ import numpy as np
 
 from syclref.compiler import prelude
 from syclref.compiler.context import Context
-from syclref.compiler.conversions import as_op, convert, is_nonzero, limits, literal, negated
+from syclref.compiler.conversions import as_op, convert, is_nonzero, limits, literal, name_of, negated
 from syclref.compiler.values import WEAK_BOOL, WEAK_FLOAT, WEAK_INT, NumberType, Scalar, Value, number
 from syclref.errors import Fault
 from syclref.ir.nodes import Op, Opcode
@@ -146,13 +146,8 @@ def _ring(ctx: Context, op: Operator, a: Op, b: Op) -> Op:
     if _wraps(a.type):
         return ctx.emit(opcode, (a, b), a.type)
     overflows = ctx.emit(Opcode.OVERFLOWS, (a, b), BOOL, opcode)
-    ctx.require(negated(ctx, overflows), Fault.arithmetic, f"{{}} {op.symbol} {{}} overflows {_name(a.type)}", a, b)
+    ctx.require(negated(ctx, overflows), Fault.arithmetic, f"{{}} {op.symbol} {{}} overflows {name_of(a.type)}", a, b)
     return ctx.emit(opcode, (a, b), a.type, True)
-
-
-@cache
-def _name(dtype: DType) -> str:
-    return dtype.name
 
 
 def _require_divisor(ctx: Context, divisor: Op) -> None:
@@ -177,7 +172,7 @@ def _divide(ctx: Context, op: Operator, a: Op, b: Op) -> Op:
         not_lowest = ctx.emit(Opcode.NE, (a, literal(limits(dtype)[0], dtype)), BOOL)
         not_minus_one = ctx.emit(Opcode.NE, (b, literal(-1, dtype)), BOOL)
         fits = ctx.emit(Opcode.OR, (not_lowest, not_minus_one), BOOL)
-        ctx.require(fits, Fault.arithmetic, f"{{}} {op.symbol} {{}} overflows {_name(dtype)}", a, b)
+        ctx.require(fits, Fault.arithmetic, f"{{}} {op.symbol} {{}} overflows {name_of(dtype)}", a, b)
     a, b = _promoted(ctx, a), _promoted(ctx, b)
     return _demoted(ctx, ctx.emit(Opcode.FLOOR_DIV if op is FLOOR_DIV else Opcode.FLOOR_MOD, (a, b), a.type), dtype)
 

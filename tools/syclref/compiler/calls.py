@@ -10,7 +10,8 @@ from functools import partial
 from types import FunctionType, GenericAlias
 from typing import get_origin
 
-from syclref.compiler import builtin_numbers, builtin_objects, lowering  # noqa: F401 (they fill PRIMITIVES)
+from syclref.compiler import builtin_numbers, builtin_objects  # noqa: F401 (they fill PRIMITIVES)
+from syclref.compiler.arrays import access_element
 from syclref.compiler.attributes import method_of
 from syclref.compiler.captures import MISSING
 from syclref.compiler.constants import call_on_host
@@ -31,20 +32,31 @@ from syclref.compiler.values import (
     Value,
     describe,
 )
-from syclref.intrinsics import COMPILE_TIME, OVERLOADS
+from syclref.intrinsics import COMPILE_TIME, ELEMENT_ACCESSES, OVERLOADS
 
 _NOT_KERNEL_LANGUAGE = sys.stdlib_module_names | {"numpy"}
 _LAZY = frozenset({Generator, Enumerated, Items})
 
 
 def call(ctx: Context, callee: Value, args: tuple[Value, ...], keywords: dict[str, Value]) -> Value:
-    if type(callee) is Bound:
+    while type(callee) is Bound:
         args = callee.args + args if len(callee.args) < 2 else _with_gaps_filled(ctx, callee.args, args)
-        return call(ctx, callee.function, args, callee.keywords | keywords)
-    if callable(callee) and callee in PRIMITIVES:
-        return _call_primitive(ctx, callee, args, keywords)
+        callee, keywords = callee.function, callee.keywords | keywords
+    if callable(callee) and (handler := PRIMITIVES.get(callee)):
+        try:
+            return handler(ctx, *args, **keywords)
+        except TypeError:
+            if _accepts(partial(handler, ctx), args, keywords):
+                raise
+        ctx.fail(f"{_name_of(callee)} does not take these arguments in a kernel")
     if not _LAZY.isdisjoint(map(type, args)):  # Only a primitive is sure to consume one once, and at once.
         args = tuple([items_of(ctx, each) if type(each) in _LAZY else each for each in args])
+    if type(callee) is FunctionType:
+        is_access = callee in ELEMENT_ACCESSES and len(args) == callee.__code__.co_argcount and not keywords
+        if is_access and (result := access_element(ctx, *args)) is not MISSING:
+            return result
+        if callee in ctx.inlined:
+            return inline_function(ctx, callee, args, keywords)
     if type(callee) is Closure:
         return inline_closure(ctx, callee, args, keywords)
     if (method := method_of(ctx, callee, "__call__")) is not MISSING:
@@ -78,16 +90,6 @@ def _with_gaps_filled(ctx: Context, bound: tuple[Value, ...], given: tuple[Value
         ctx.fail("this call leaves a Placeholder of the partial unfilled")
     rest = iter(given)
     return (*[next(rest) if each is PLACEHOLDER else each for each in bound], *rest)
-
-
-def _call_primitive(ctx: Context, callee: Value, args: tuple[Value, ...], keywords: dict[str, Value]) -> Value:
-    handler = PRIMITIVES[callee]
-    try:
-        return handler(ctx, *args, **keywords)
-    except TypeError:
-        if _accepts(partial(handler, ctx), args, keywords):
-            raise
-    ctx.fail(f"{_name_of(callee)} does not take these arguments in a kernel")
 
 
 def _accepts(function: Value, args: tuple[Value, ...], keywords: dict[str, Value]) -> bool:

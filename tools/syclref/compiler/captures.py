@@ -9,12 +9,12 @@ import builtins
 import types
 from collections.abc import Callable, Hashable
 from dataclasses import is_dataclass
-from enum import Enum
+from enum import Enum, EnumType
 from functools import cached_property, lru_cache, partial
 from importlib import import_module
 from keyword import iskeyword
 from operator import itemgetter
-from types import BuiltinFunctionType, FunctionType, GenericAlias, MethodType, ModuleType, UnionType
+from types import BuiltinFunctionType, FunctionType, GenericAlias, MethodType, ModuleType, NoneType, UnionType
 from typing import Any
 
 import numpy as np
@@ -44,11 +44,14 @@ _PLAIN = (type(None), str, bytes, Enum, range, slice, frozenset)
 INERT = (*_PLAIN, np.dtype, np.iinfo, np.finfo, GenericAlias, UnionType, *MARKERS)
 _CODE = (type, ModuleType, BuiltinFunctionType, np.ufunc, property, cached_property, staticmethod, classmethod)
 _CONSTANTS = (bool, *INERT, *_CODE)
-_WITHOUT_PARTS = frozenset({FunctionType, BuiltinFunctionType, ModuleType, type, property, str, int, bool, type(None)})
+_WITHOUT_PARTS = frozenset(
+    {FunctionType, BuiltinFunctionType, ModuleType, type, EnumType, property, str, int, NoneType}
+)
 _STABLE_PACKAGES = frozenset({"syclref", "numpy", "math", "builtins", "operator", "dataclasses"})
 # A longer tuple of numbers is a table, and would not fit among a kernel's parameters.
 _LONGEST_PASSED_TUPLE = 16
 _LAZY_IMPORT = getattr(types, "LazyImportType", None)  # since Python 3.15
+_BUILTINS = vars(builtins)
 _ITSELF = Expression("{it}")
 _FITS_INT64 = Expression("-(2**63) <= {it} < 2**63")
 
@@ -101,7 +104,7 @@ class Captures:
         if name in code.co_freevars:
             fetch = Expression("{it}.__closure__[{0}].cell_contents", (code.co_freevars.index(name),))
         else:
-            builtin = getattr(builtins, name, MISSING)
+            builtin = _BUILTINS.get(name, MISSING)
             if is_own_file(code.co_filename):
                 return self.trusted(function.__globals__.get(name, builtin))
             if type(function.__globals__.get(name)) is _LAZY_IMPORT:
@@ -211,7 +214,10 @@ class Captures:
 
     def _adopt(self, parent: int, fetch: Expression, name: str) -> Value:
         host = fetch.of(self.captured[parent])
-        guard = partial(self._keep, host, parent, fetch)
+
+        def guard(test: Expression | None) -> int:
+            return self._keep(host, parent, fetch, test)
+
         if _is_constant(host):
             guard(None if host is None else _same_constant_as(host))
             return host
@@ -263,14 +269,14 @@ class Captures:
 
 
 def _is_constant(host: Any) -> bool:
-    if isinstance(host, _CONSTANTS):
-        return True
     if type(host) is int:
         return not _FITS_INT64.of(host)
+    if type(host) is FunctionType:
+        return host in COMPILE_TIME or (is_stable(host.__module__) and not host.__closure__)
+    if type(host) is not tuple and isinstance(host, _CONSTANTS):
+        return True
     if isinstance(host, tuple):
         return len(host) > _LONGEST_PASSED_TUPLE and all(type(item) in NUMBER_TYPES for item in host)
-    if isinstance(host, FunctionType):
-        return host in COMPILE_TIME or (is_stable(host.__module__) and not host.__closure__)
     if isinstance(host, (Storage, MethodType, partial)) or is_dataclass(host):
         return False
     # NumPy wraps many functions in objects, and the runtime has tags whose identity is all that matters.

@@ -9,6 +9,7 @@ from types import FunctionType
 from typing import Any, NamedTuple, NoReturn, cast
 
 from syclref.compiler.captures import Captures
+from syclref.compiler.source import Definition
 from syclref.compiler.values import MaybeBound, Scope, State, Unusable, Value, Variable
 from syclref.errors import Fault, compile_error
 from syclref.ir.evaluate import PURE, fold
@@ -18,6 +19,7 @@ from syclref.sites import Site
 
 MAX_OPERATIONS = 200_000
 _UNKNOWN = Unusable("")
+_NOT_PLAIN = frozenset({Unusable, MaybeBound})
 
 
 class Jumped(Exception):
@@ -95,27 +97,31 @@ class Context:
         self.private_memory: dict[Memory, int] = {}  # with its serial
         self.decayed: set[int] = set()  # The serials of copies that stand in for views.
         self.class_members: dict[tuple[type, str, type | None], Value] = {}
-        self.outer_names: dict[FunctionType, dict[str, Value]] = {}
+        self.inlined: dict[FunctionType, tuple[Definition, dict[str, Value]]] = {}  # with the outer names found so far
         self.notes: dict[str, Value] = {}
         self.source = Source()
         self._operations = 0
 
-    def evaluate(self, node: ast.expr | ast.stmt) -> Value:
+    def evaluate(self, node: Any) -> Value:
         """Compile an expression or a statement."""
-        if type(node) is ast.Name:  # Nearly half of all nodes, and most are plain to look up.
-            scope = self.scope
-            value = self.state.get(scope.variables.get(node.id), _UNKNOWN)  # type: ignore[arg-type]
-            if value is _UNKNOWN and node.id not in scope.variables:
-                value = scope.outer_names.get(node.id, _UNKNOWN)
-            if type(value) is not Unusable and type(value) is not MaybeBound:
+        kind = type(node)
+        if kind is ast.Name:  # Nearly half of all nodes, and most are plain to look up.
+            scope, name = self.scope, node.id
+            if name in scope.variables:
+                value = self.state.get(scope.variables[name], _UNKNOWN)
+            else:
+                value = scope.outer_names.get(name, _UNKNOWN)
+            if type(value) not in _NOT_PLAIN:
                 return value
-        handler = self._handlers.get(type(node))
+        elif kind is ast.Constant and type(node.value) is not complex:
+            return node.value
+        handler = self._handlers.get(kind)
         outer_site, outer_node = self.site, self.node
         if node.lineno != outer_site.line:
-            self.site = Site(outer_site.file, node.lineno, outer_site.caller)
+            self.site = tuple.__new__(Site, (outer_site.file, node.lineno, outer_site.caller))
         self.node = node
         if handler is None:
-            self.fail(f"the kernel language has no {_CONSTRUCTS.get(type(node).__name__, type(node).__name__)}")
+            self.fail(f"the kernel language has no {_CONSTRUCTS.get(kind.__name__, kind.__name__)}")
         value = handler(self, node)
         self.site, self.node = outer_site, outer_node
         return value
@@ -189,6 +195,7 @@ _CONSTRUCTS = {
     "ClassDef": "'class'; move it out of the kernel",
     "Global": "'global': what a kernel captures is a read-only copy",
     "AsyncFunctionDef": "'async'",
+    "Constant": "complex numbers",
     "With": "'with'",
     "Match": "'match'",
     "Delete": "'del'",

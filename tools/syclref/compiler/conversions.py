@@ -22,6 +22,12 @@ def limits(dtype: DType) -> tuple[int, int]:
     return int(info.min), int(info.max)
 
 
+@cache
+def name_of(dtype: DType) -> str:
+    """NumPy works it out anew each time."""
+    return dtype.name
+
+
 def literal(value: float, dtype: DType) -> Op:
     return Op(Opcode.CONSTANT, (), dtype, dtype.type(value))
 
@@ -67,7 +73,7 @@ def convert(ctx: Context, value: Value, target: DType, *, only_if_used: bool = F
         return is_nonzero(ctx, op)
     check = None
     if target.kind in "iu":
-        message = f"{{}} does not fit in {target}"
+        message = f"{{}} does not fit in {name_of(target)}"
         if op.type.kind == "f":
             check = ctx.require(_float_fits(ctx, op, target), Fault.arithmetic, message, op)
         elif weak and op.type == I64:

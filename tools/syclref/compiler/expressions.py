@@ -12,7 +12,7 @@ from syclref.compiler.attributes import get_attribute, mangled
 from syclref.compiler.calls import call
 from syclref.compiler.constants import host_object
 from syclref.compiler.context import Context
-from syclref.compiler.conversions import negated
+from syclref.compiler.conversions import FALSE, TRUE, negated
 from syclref.compiler.names import assign_name, read_name
 from syclref.compiler.operators import truth
 from syclref.compiler.sequences import get_item, items_of
@@ -35,6 +35,7 @@ BINARY_OPERATORS = {
     ast.BitXor: arithmetic.XOR,
     ast.MatMult: arithmetic.MATMUL,
 }
+_SEQUENCES = frozenset({ast.Starred, ast.GeneratorExp, ast.ListComp, ast.List})
 _UNARY_OPERATORS = {ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert"}
 _COMPARISONS = dict(zip((ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE), comparisons.COMPARISONS, strict=True))
 
@@ -45,7 +46,8 @@ def condition(ctx: Context, node: ast.expr) -> Op:
         return truth(ctx, _short_circuit(ctx, type(node.op) is ast.And, node.values, _truth_of))
     if type(node) is ast.UnaryOp and type(node.op) is ast.Not:
         return negated(ctx, condition(ctx, node.operand))
-    return truth(ctx, ctx.evaluate(node))
+    value = ctx.evaluate(node)
+    return TRUE if value is True else FALSE if value is False else truth(ctx, value)
 
 
 def _truth_of(ctx: Context, node: ast.expr) -> Value:
@@ -75,7 +77,9 @@ def closure(ctx: Context, node: ast.Lambda | ast.FunctionDef) -> Closure:
 def _unpacked(ctx: Context, nodes: list[ast.expr], evaluate: Callable[[Context, ast.expr], Value]) -> tuple[Value, ...]:
     values: list[Value] = []
     for node in nodes:
-        if type(node) is ast.Starred:
+        if type(node) not in _SEQUENCES:
+            values.append(ctx.evaluate(node))
+        elif type(node) is ast.Starred:
             values += items_of(ctx, argument(ctx, node.value))
         else:
             values.append(evaluate(ctx, node))
@@ -94,12 +98,6 @@ def _short_circuit(
     return flow.branch(ctx, truth(ctx, first), *(arms if is_and else reversed(arms)))
 
 
-def _constant(ctx: Context, node: ast.Constant) -> Value:
-    if type(node.value) is complex:
-        ctx.fail("the kernel language has no complex numbers")
-    return node.value
-
-
 def _bool_op(ctx: Context, node: ast.BoolOp) -> Value:
     return ctx.usable(_short_circuit(ctx, type(node.op) is ast.And, node.values, Context.evaluate))
 
@@ -114,11 +112,10 @@ def _unary(ctx: Context, node: ast.UnaryOp) -> Value:
     return operators.unary(ctx, _UNARY_OPERATORS[type(node.op)], ctx.evaluate(node.operand))
 
 
-def _compare(ctx: Context, node: ast.Compare) -> Value:
-    return _compare_from(ctx, node, 0, ctx.evaluate(node.left))
-
-
-def _compare_from(ctx: Context, node: ast.Compare, index: int, left: Value) -> Value:
+def _compare(ctx: Context, node: ast.Compare, index: int = 0, left: Value = None) -> Value:
+    """From the operator at `index` on. All but the first are given their left operand."""
+    if index == 0:
+        left = ctx.evaluate(node.left)
     kind, operand = type(node.ops[index]), node.comparators[index]
     if kind in _COMPARISONS:
         result = operators.compare(ctx, _COMPARISONS[kind], left, right := ctx.evaluate(operand))
@@ -130,13 +127,15 @@ def _compare_from(ctx: Context, node: ast.Compare, index: int, left: Value) -> V
         result = operators.logical_not(ctx, result)
     if index + 1 == len(node.ops):
         return result
-    rest = partial(_compare_from, ctx, node, index + 1, right)
+    rest = partial(_compare, ctx, node, index + 1, right)
     return ctx.usable(flow.branch(ctx, truth(ctx, result), rest, lambda: result))
 
 
 def _conditional(ctx: Context, node: ast.IfExp) -> Value:
-    arms = partial(ctx.evaluate, node.body), partial(ctx.evaluate, node.orelse)
-    return ctx.usable(flow.branch(ctx, condition(ctx, node.test), *arms))
+    test = condition(ctx, node.test)
+    if test is TRUE or test is FALSE:
+        return ctx.usable(ctx.evaluate(node.body if test is TRUE else node.orelse))
+    return ctx.usable(flow.branch(ctx, test, partial(ctx.evaluate, node.body), partial(ctx.evaluate, node.orelse)))
 
 
 def _call(ctx: Context, node: ast.Call) -> Value:
@@ -181,7 +180,6 @@ HANDLERS: dict[type, Callable[[Context, Any], Value]] = {
     ast.BoolOp: _bool_op,
     ast.Call: _call,
     ast.Compare: _compare,
-    ast.Constant: _constant,
     ast.FormattedValue: _formatted,
     ast.IfExp: _conditional,
     ast.JoinedStr: lambda ctx, node: as_value(joined(text_of(ctx, ctx.evaluate(part)) for part in node.values)),

@@ -35,10 +35,11 @@ def read_field(ctx: Context, instance: Instance, name: str, state: State) -> Val
 
 def write_field(ctx: Context, instance: Instance, name: str, value: Value) -> None:
     kind = instance.cls.__name__
-    if any(origin.host is not None for origin in instance.origins):
-        ctx.fail(f"cannot change a captured {kind}, which is a read-only copy; change a copy made in the kernel")
-    if any(origin.born in ctx.decayed for origin in instance.origins):
-        ctx.fail("this is a view on one path and not on another, so it cannot be changed; change a .copy() of it")
+    for origin in instance.origins:
+        if origin.host is not None:
+            ctx.fail(f"cannot change a captured {kind}, which is a read-only copy; change a copy made in the kernel")
+        if origin.born in ctx.decayed:
+            ctx.fail("this is a view on one path and not on another, so it cannot be changed; change a .copy() of it")
     if instance.variables is None:
         ctx.fail(f"cannot assign to '{name}': {kind} is frozen")
     for origin in instance.origins:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache, partial
 from types import FunctionType
 from typing import TypeVar
 
@@ -19,17 +20,41 @@ from syclref.sites import Site, is_own_file
 MOST_NESTED_CALLS = 64
 
 
+class _Outline:
+    """What each call of a function needs of its definition."""
+
+    def __init__(self, definition: Definition) -> None:
+        spec = definition.args
+        self.name = getattr(definition, "name", "the lambda")
+        self.positional = [parameter.arg for parameter in spec.posonlyargs + spec.args]
+        self.keywords = {parameter.arg for parameter in spec.args + spec.kwonlyargs}
+        self.vararg, self.kwarg = (each.arg if each else None for each in (spec.vararg, spec.kwarg))
+        # As `Captures.default_of` counts them.
+        self.positions: dict[str, int | None] = {
+            name: i for i, name in enumerate(self.positional, -len(self.positional))
+        }
+        self.positions.update((parameter.arg, None) for parameter in spec.kwonlyargs)
+        self.plain_count = None if spec.vararg or spec.kwarg or spec.kwonlyargs else len(self.positional)
+        body = [ast.Return(definition.body)] if isinstance(definition, ast.Lambda) else definition.body
+        # The usual last `return` needs no jump.
+        self.result = body[-1].value if isinstance(body[-1], ast.Return) else None
+        self.statements = body[:-1] if self.result else body
+
+
+_outline_of = lru_cache(maxsize=1024)(_Outline)
+
+
 def inline_function(ctx: Context, function: FunctionType, args: Sequence[Value], keywords: dict[str, Value]) -> Value:
-    try:
-        definition = definition_of(function)
-    except NoSource as error:
-        ctx.fail(f"cannot compile {function.__name__}: {error}")
-    if function not in ctx.outer_names:
-        ctx.outer_names[function] = {}
+    if function not in ctx.inlined:
+        try:
+            ctx.inlined[function] = definition_of(function), {}
+        except NoSource as error:
+            ctx.fail(f"cannot compile {function.__name__}: {error}")
         if not is_own_file(function.__code__.co_filename):
             ctx.source.functions.add(function)
-    scope = Scope(definition, function, ctx.outer_names[function])
-    return _inline(ctx, definition, scope, args, keywords, lambda *which: ctx.captures.default_of(function, *which))
+    definition, outer_names = ctx.inlined[function]
+    scope = Scope(definition, function, outer_names)
+    return _inline(ctx, definition, scope, args, keywords, partial(ctx.captures.default_of, function))
 
 
 def inline_closure(ctx: Context, closure: Closure, args: Sequence[Value], keywords: dict[str, Value]) -> Value:
@@ -47,23 +72,21 @@ def _inline(
     keywords: dict[str, Value],
     default: Callable[[str, int | None], Value],
 ) -> Value:
-    bound = _bind(ctx, definition, args, keywords, default)
+    outline = _outline_of(definition)
+    if len(args) == outline.plain_count and not keywords:
+        bound = dict(zip(outline.positional, args))  # noqa: B905 (the keyword would double its cost)
+    else:
+        bound = _bind(ctx, outline, args, keywords, default)
     call = Call(ctx.current_call, ctx.node, definition, tuple(bound.values()), Block([], []))
     _refuse_recursion(ctx, call)
     for name, value in bound.items():
         ctx.state[variable_in(ctx, scope, name)] = value
 
     def body() -> Value:
-        ctx.site = Site(scope.file, definition.lineno, site)
-        if isinstance(definition, ast.Lambda):
-            return ctx.evaluate(definition.body)
-        *statements, last = definition.body
-        ctx.run(statements)
-        # The usual last `return` needs no jump.
-        if isinstance(last, ast.Return) and last.value:
-            return ctx.evaluate(last.value)
-        ctx.evaluate(last)
-        return None
+        ctx.site = tuple.__new__(Site, (scope.file, definition.lineno, site))
+        for statement in outline.statements:
+            ctx.evaluate(statement)
+        return outline.result and ctx.evaluate(outline.result)
 
     caller_scope, caller, site, node = ctx.scope, ctx.current_call, ctx.site, ctx.node
     ctx.scope, ctx.current_call = scope, call
@@ -94,34 +117,30 @@ def _signature(value: Value) -> Hashable:
 
 def _bind(
     ctx: Context,
-    definition: Definition,
+    outline: _Outline,
     args: Sequence[Value],
     keywords: dict[str, Value],
     default: Callable[[str, int | None], Value],
 ) -> dict[str, Value]:
-    name, spec = getattr(definition, "name", "the lambda"), definition.args
-    positional = [parameter.arg for parameter in spec.posonlyargs + spec.args]
-    if len(args) == len(positional) and not (keywords or spec.vararg or spec.kwarg or spec.kwonlyargs):
-        return dict(zip(positional, args, strict=True))
-    if len(args) > len(positional) and not spec.vararg:
+    name, positional = outline.name, outline.positional
+    if len(args) > len(positional) and not outline.vararg:
         ctx.fail(f"{name} takes {len(positional)} positional arguments but was given {len(args)}")
     bound = dict(zip(positional, args, strict=False))
-    if spec.vararg:
-        bound[spec.vararg.arg] = tuple(args[len(positional) :])
-    keyword_only = [parameter.arg for parameter in spec.kwonlyargs]
+    if outline.vararg:
+        bound[outline.vararg] = tuple(args[len(positional) :])
     extra = {}
     for keyword, value in keywords.items():
-        if keyword not in positional[len(spec.posonlyargs) :] and keyword not in keyword_only:
+        if keyword not in outline.keywords:
             extra[keyword] = value
         elif keyword in bound:
             ctx.fail(f"{name} was given two values for '{keyword}'")
         else:
             bound[keyword] = value
-    if spec.kwarg:
-        bound[spec.kwarg.arg] = Keywords(extra)
+    if outline.kwarg:
+        bound[outline.kwarg] = Keywords(extra)
     elif extra:
         ctx.fail(f"{name} has no parameter '{next(iter(extra))}'")
-    for position, parameter in (*enumerate(positional, -len(positional)), *((None, each) for each in keyword_only)):
+    for parameter, position in outline.positions.items():
         if parameter not in bound:
             bound[parameter] = default(parameter, position)
             if bound[parameter] is MISSING:

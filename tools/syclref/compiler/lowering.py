@@ -145,7 +145,7 @@ def _access(
 
 
 @primitive(intrinsics.load)
-def _load(ctx: Context, memory: MemoryChoice, index: Value, cell: Value = 0, is_copy: bool = False) -> Value:
+def load(ctx: Context, memory: MemoryChoice, index: Value, cell: Value = 0, is_copy: bool = False) -> Value:
     def emit(chosen: Memory, cell: int, args: tuple[Op, ...], dtype: DType) -> Op:
         return ctx.emit(Opcode.LOAD, args, dtype, Access(chosen, cell, is_copy=is_copy))
 
@@ -153,7 +153,7 @@ def _load(ctx: Context, memory: MemoryChoice, index: Value, cell: Value = 0, is_
 
 
 @primitive(intrinsics.store)
-def _store(
+def store(
     ctx: Context, memory: MemoryChoice, index: Value, value: Value, cell: Value = 0, is_copy: bool = False
 ) -> Value:
     def emit(chosen: Memory, cell: int, args: tuple[Op, ...], _: DType) -> Op:
@@ -223,30 +223,6 @@ def _require(ctx: Context, condition: Value, kind: Fault, message: Value, *value
     if holds.opcode is not Opcode.CONSTANT or not holds.detail:
         text = formatted(ctx, message, values) if isinstance(message, str) else message
         ctx.require(holds, kind, text.template, *text.numbers)
-
-
-@primitive(intrinsics.require_in_bounds)
-def _require_in_bounds(ctx: Context, memory: MemoryChoice, outer: Value, indices: Value, shape: Value) -> None:
-    message, *values = intrinsics.bounds_report(memory, outer, indices, shape)
-    text = formatted(ctx, message, values)
-    for index, extent in zip(indices, shape, strict=False):
-        ctx.require(truth(ctx, _in_range(ctx, index, extent)), Fault.out_of_bounds, text.template, *text.numbers)
-
-
-@primitive(intrinsics.in_range)
-def _in_range(ctx: Context, index: Value, extent: Value) -> Value:
-    args = as_op(ctx, as_index(ctx, index)), as_op(ctx, as_index(ctx, extent))
-    return number(ctx.emit(Opcode.IN_RANGE, args, BOOL), weak=True)
-
-
-@primitive(intrinsics.flat_index)
-def _flat_index(ctx: Context, row: Value, pitch: Value, column: Value) -> Value:
-    for opcode, operand, identity in (Opcode.MUL, pitch, 1), (Opcode.ADD, column, 0):
-        if type(row) is not Scalar and row == identity:
-            row = operand
-        elif type(operand) is Scalar or operand != identity:
-            row = number(ctx.emit(opcode, (as_op(ctx, row), as_op(ctx, operand)), I64, True), weak=True)
-    return row
 
 
 @primitive(intrinsics.reinterpret)

@@ -30,7 +30,7 @@ def variable_in(ctx: Context, scope: Scope, name: str) -> Variable:
     variable = scope.variables.get(name)
     if variable is None:
         variable = scope.variables[name] = Variable(name)
-        if (scope.definition, name) in ctx.hints.maybe_bound:
+        if ctx.hints.maybe_bound and (scope.definition, name) in ctx.hints.maybe_bound:
             ctx.maybe_bound.append(variable)
     return variable
 

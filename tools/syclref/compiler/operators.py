@@ -80,6 +80,8 @@ def as_index(ctx: Context, value: Value) -> Value:
 def binary(ctx: Context, op: Operator, left: Value, right: Value, *, in_place: bool = False) -> Value:
     if number_type(left) and number_type(right):
         result = arithmetic.binary(ctx, op, left, right)
+    elif type(left) is type(right) and type(left) in (tuple, str):  # They have no methods to try.
+        result = _on_other_values(ctx, op, left, right)
     else:
         attempts = [(left, f"__{op.method}__", right), (right, f"__r{op.method}__", left)]
         if type(left) is Instance and type(right) is Instance and left.cls in right.cls.__mro__[1:]:
@@ -200,6 +202,8 @@ def is_same(ctx: Context, left: Value, right: Value) -> Value:
 
 
 def contains(ctx: Context, container: Value, item: Value) -> Value:
+    if type(container) is tuple and type(item) in (int, str) and all(type(each) is type(item) for each in container):
+        return item in container
     if (method := method_of(ctx, container, "__contains__")) is not MISSING:
         return number(truth(ctx, ctx.call(method, item)), weak=True)
     if not isinstance(container, (Symbolic, tuple, range)):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import inspect
 import linecache
+import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from types import CodeType, FunctionType
@@ -14,6 +15,8 @@ from syclref.sites import is_own_file
 
 Definition = ast.FunctionDef | ast.Lambda
 
+_DEFINITION = re.compile(r"( *)(def |@)")
+_BINDING_NOTHING = frozenset({ast.Constant, ast.Lambda, ast.comprehension})
 _own_definitions: dict[int, Definition] = {}
 
 
@@ -43,7 +46,7 @@ def definition_of(function: Callable[..., Any]) -> Definition:
         return known
     if not (lines := _lines_of(function)):
         raise NoSource(f"{code.co_filename} has no source text to compile; put the code in a file")
-    definition = _find(_parse("".join(lines)), code)
+    definition = _find(_parse(_excerpt(lines, code.co_firstlineno)), code) or _find(_parse("".join(lines)), code)
     if definition is None:
         raise NoSource(f"{code.co_filename} has changed since it was loaded, or the function is async")
     if is_own_file(code.co_filename):
@@ -51,7 +54,23 @@ def definition_of(function: Callable[..., Any]) -> Definition:
     return definition
 
 
-@lru_cache(maxsize=128)
+def _excerpt(lines: list[str], first: int) -> str:
+    """The `def` that starts on this line, in its place. Parsing a whole file takes longer than most compilations.
+
+    If a string or a bracket misleads this, the excerpt ends inside that, and so does not parse.
+    """
+    if first > len(lines) or not (start := _DEFINITION.match(lines[first - 1])):
+        return ""
+    indent, last = start[1], first
+    while last < len(lines) and not lines[last - 1].startswith(indent + "def "):  # its decorators
+        last += 1
+    inside = re.compile(rf"{indent}[ )]|\s*(#|$)| *[\t\f\\]").match
+    while last < len(lines) and inside(lines[last]):
+        last += 1
+    return ("if 1:" if indent else "") + "\n" * (first - 1) + "".join(lines[first - 1 : last])
+
+
+@lru_cache(maxsize=512)
 def _parse(text: str) -> ast.Module:
     try:
         return ast.parse(text)
@@ -102,13 +121,14 @@ def assigned_names(node: ast.AST) -> frozenset[str]:
     """The names that a function or statement binds in its own scope."""
     names = set()
     pending = list(ast.iter_child_nodes(node))
-    while pending:
-        child = pending.pop()
-        if isinstance(child, ast.Name):
-            if isinstance(child.ctx, ast.Store):
+    for child in pending:
+        if type(child) is ast.Name:
+            if type(child.ctx) is ast.Store:
                 names.add(child.id)
-        elif isinstance(child, ast.FunctionDef):
+        elif type(child) is ast.FunctionDef:
             names.add(child.name)
-        elif not isinstance(child, (ast.Lambda, ast.comprehension)):
-            pending += ast.iter_child_nodes(child)
+        elif isinstance(child, ast.AST) and type(child) not in _BINDING_NOTHING:
+            for field in child._fields:  # Several times quicker than iter_child_nodes.
+                value = getattr(child, field)
+                pending += value if type(value) is list else (value,)
     return frozenset(names)

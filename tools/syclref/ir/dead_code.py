@@ -99,8 +99,6 @@ def _summarise(kernel: Kernel) -> None:
     static: dict[Memory, None] = {}
     aspects: dict[str, Site] = {}
     for node in walk(kernel.body):
-        if isinstance(node, Block):
-            continue
         if isinstance(node, Op):
             operands = node.args
             if node.opcode is Opcode.ALLOCATE:
@@ -113,6 +111,8 @@ def _summarise(kernel: Kernel) -> None:
                         aspects.setdefault(_FLOAT_ASPECTS[value.type], node.site)
                 if node.opcode is Opcode.ATOMIC and any(value.type.itemsize == 8 for value in (node, *operands[1:])):
                     aspects.setdefault("atomic64", node.site)
+        elif isinstance(node, Block):
+            continue
         elif isinstance(node, If):
             operands = (node.condition,)
         else:

@@ -194,6 +194,8 @@ def walk(body: Body) -> Iterator[Node]:
     while pending:
         node = pending.pop()
         yield node
+        if type(node) is Op:
+            continue
         if isinstance(node, If):
             pending += node.otherwise[::-1]
             pending += node.then[::-1]

@@ -9,19 +9,19 @@ from typing import Any
 from syclref.errors import Fault, compile_error, errc, exception
 from syclref.intrinsics import (
     compile_time,
-    flat_index,
+    element_access,
     iterate_by_index,
     lies_in,
     load,
+    locate,
     on_device,
     require,
-    require_in_bounds,
     store,
 )
 from syclref.ir.types import DType, Storage, address_space
 from syclref.lang import ranges
 from syclref.lang.operators import Operators, value_class
-from syclref.lang.ranges import indices_of, linear
+from syclref.lang.ranges import indices_of
 from syclref.sites import calling_site
 
 __tracebackhide__ = True
@@ -70,6 +70,7 @@ class Array:
         self.access = access
         self.outer = outer
 
+    @element_access
     def __getitem__(self, key: Any) -> Any:
         if not on_device():
             return self.get_on_host(key)
@@ -79,6 +80,7 @@ class Array:
                 return load(self.storage, self.locate(indices))
         return library("views").part_of(self, key)
 
+    @element_access
     def __setitem__(self, key: Any, value: Any) -> None:
         if not on_device():
             self.set_on_host(key, value)
@@ -92,11 +94,7 @@ class Array:
                 return
         library("views").assign_part(self, key, value)
 
-    def locate(self, indices: tuple[int, ...]) -> int:
-        """Check leading subscripts, each by itself, and give the flat index of the first element that they select."""
-        require_in_bounds(self.storage, self.outer, indices, self.shape)
-        flat = indices[0] if len(self.shape) == 1 else linear(indices, self.pitch or self.shape)
-        return flat if self.offset is None else flat_index(self.offset, 1, flat)
+    locate = locate
 
     def get_on_host(self, key: Any) -> Any:
         raise exception(errc.invalid, f"{calling_site()}: a {type(self).__name__} can be indexed only in a kernel")

@@ -73,8 +73,10 @@ def _locate(target: Any, key: Any) -> tuple[Array, int, int, DType]:
 
 
 def _fetching(operation: AtomicOperation) -> Callable[..., Any]:
+    is_bitwise = operation.startswith("bit_")
+
     def fetch(self: atomic_ref, operand: Any, order: Any = None, scope: Any = None) -> Any:
-        if operation.startswith("bit_") and self.value_type.kind == "f":
+        if is_bitwise and self.value_type.kind == "f":
             raise compile_error("an atomic_ref to a float has no bitwise operations")
         return self.perform(operation, (as_number(operand),), order or self.default_read_modify_write_order, scope)
 
@@ -170,7 +172,7 @@ class atomic_ref(Proxy):
         if not isinstance(order, memory_order) or not isinstance(scope, memory_scope):
             raise compile_error("an atomic operation takes its operands, then a memory_order, then a memory_scope")
         require(scope is not memory_scope.work_item, Fault.precondition, "an atomic operation has work_item scope")
-        if operation is not AtomicOperation.load:
+        if self.access == "read" and operation is not AtomicOperation.load:
             require_writable(self.storage, self.access, self.index)
         access = partial(atomic, operation, self.storage, self.index, operands, order, scope, failure)
         if self.storage.dtype.names is None:
