@@ -16,7 +16,7 @@ from syclref.api.selections import View, cells_selected, cells_viewed, view_at
 from syclref.api.tracebacks import hide_own_frames, public
 from syclref.devices.base import Allocation, Device, Indices
 from syclref.errors import Fault, failed_check, undefined_behavior
-from syclref.intrinsics import on_device
+from syclref.intrinsics import element_access, on_device
 from syclref.lang.arrays import Array
 from syclref.lang.ranges import Coordinates
 from syclref.sites import calling_site
@@ -116,6 +116,7 @@ class HostArray(Array):
         self._note(partial(cells_viewed, self.storage, view), reads=reads, writes=writes)
         return view
 
+    @element_access
     def __getitem__(self, key: Any) -> Any:
         if on_device():
             return super().__getitem__(key)
@@ -125,6 +126,7 @@ class HostArray(Array):
             hide_own_frames(error)
             raise
 
+    @element_access
     def __setitem__(self, key: Any, value: Any) -> None:
         if on_device():
             return super().__setitem__(key, value)
