@@ -25,16 +25,6 @@ _LANGUAGE = Language(expressions.HANDLERS | statements.HANDLERS, calls.call, exp
 _STACK_DEPTH = 6000
 
 
-def _with_room_for_frames[Function: Callable[..., Any]](function: Function) -> Function:
-    """Older Pythons map a chunk for frames each time that calls pass the end of one, and unmap it on their return.
-
-    A frame just over 128 KiB is given a chunk of 256 KiB, so that those of its callees fit in the rest.
-    """
-    if sys.version_info < (3, 14):
-        function.__code__ = function.__code__.replace(co_stacksize=2**14)
-    return function
-
-
 def compile_kernel(
     entry: Callable[..., Any], arguments: tuple[Any, ...], launch: Launch, site: Site
 ) -> tuple[Kernel, list[Any], Guards]:
@@ -58,7 +48,6 @@ def compile_kernel(
     raise failure  # outside the handlers, so that it carries none of the compiler's frames
 
 
-@_with_room_for_frames
 def _interpret(root: tuple[Any, ...], launch: Launch, site: Site) -> Context:
     hints = Hints(set(), set(), set())
     while True:
