@@ -11,6 +11,7 @@ from math import prod
 from syclref.codegen.offload import RECIPROCAL_BITS, OffloadEmitter, Program, Signature
 from syclref.codegen.scalars import RULES, convert
 from syclref.codegen.spirv_backend import TRIPLE, TranslationFailed, translate
+from syclref.codegen.spirv_strides import operands_to_hide
 from syclref.codegen.text import TYPES
 from syclref.errors import errc, exception
 from syclref.ir.evaluate import dependencies
@@ -128,6 +129,7 @@ class SpirvEmitter(OffloadEmitter):
     def __init__(self, kernel: Kernel, signature: Signature, small: bool) -> None:
         super().__init__(kernel, signature, small)
         self.flat = has_flat_groups(kernel)
+        self._to_hide = operands_to_hide(kernel, 2**31 - 1 if small else 2**63 - 1)
 
     def compile(self, opt: int) -> Program:
         parameters = self.emit_kernel("%arena")
@@ -167,7 +169,12 @@ class SpirvEmitter(OffloadEmitter):
 
     def operation(self, op: Op) -> None:
         """SPIR-V cannot order bools, and OpenCL rounds the quotient of halves as it likes."""
-        if op.opcode in (Opcode.LT, Opcode.LE) and op.args[0].type == BOOL:
+        if hidden := self._to_hide.get(op):
+            args = tuple(self._disguised(arg, self._unknown_zero()) if arg in hidden else arg for arg in op.args)
+            same = Op(op.opcode, args, op.type, op.detail)
+            self.operation(same)
+            self.define(op, self.value(same))
+        elif op.opcode in (Opcode.LT, Opcode.LE) and op.args[0].type == BOOL:
             self._widened(op, U32)
         elif op.opcode is Opcode.DIV and op.type == F16:
             self._widened(op, F32)
@@ -189,14 +196,23 @@ class SpirvEmitter(OffloadEmitter):
         Intel's CPU driver crashes on loops such as Fibonacci's when it can tell.
         """
         if isinstance(loop := node.target, Loop) and node.args is loop.initial:
-            starts = [self._disguised(value) if _reads_another(loop, i) else value for i, value in enumerate(node.args)]
+            starts = [
+                self._disguised(value, self._varying_zero()) if _reads_another(loop, index) else value
+                for index, value in enumerate(node.args)
+            ]
             node = Jump(loop, starts)
         super().jump(node)
 
-    def _disguised(self, value: Op) -> Op:
-        """The same bits, by way of the work-item's id and the launch's offset, which the driver cannot know is 0."""
-        offset = self.call("i64", "_Z17get_global_offsetj", ["i32 0"], _PURE)
-        zero = self.let(f"and i64 {offset}, {self._hardware(Query.global_id, self.kernel.launch.dimensions - 1)}")
+    def _unknown_zero(self) -> str:
+        """The launch's offset, which the driver cannot know is 0."""
+        return self.call("i64", "_Z17get_global_offsetj", ["i32 0"], _PURE)
+
+    def _varying_zero(self) -> str:
+        work_item = self._hardware(Query.global_id, self.kernel.launch.dimensions - 1)
+        return self.let(f"and i64 {self._unknown_zero()}, {work_item}")
+
+    def _disguised(self, value: Op, zero: str) -> Op:
+        """The same bits, of which the driver knows no more than it does of the zero."""
         bits = self.let(f"xor i64 {self.to_bits(self.value(value), value.type, U64)}, {zero}")
         same = Op(Opcode.PHI, (), value.type)
         self.define(same, self.from_bits(bits, U64, value.type))
