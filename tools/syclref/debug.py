@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any, Literal
 
 from syclref.api.launches import unlaunched
@@ -34,26 +35,33 @@ class Lowered:
 @public
 def lower(kernel: Callable[..., Any], target: Literal["spirv", "ptx", "reference"] = "spirv", opt: int = 2) -> Lowered:
     """Compile a kernel as it was last launched or, if it never was, as its first parameter's annotation says."""
-    if target != "reference" and target not in _EMITTERS:
+    if not isinstance(target, str) or target not in ("reference", *_EMITTERS):
         raise ValueError(f"the target is 'spirv', 'ptx' or 'reference', not {target!r}")
-    if opt not in range(4):
+    level: object = opt
+    if not isinstance(level, Real) or level not in range(4):
         raise ValueError(f"opt is 0, 1, 2 or 3, not {opt!r}")
-    compiled, _, _ = compile_kernel(*unlaunched(kernel), calling_site())
+    opt = int(opt)  # LLVM's bindings take no other kind of number.
+    compiled, captured, _ = compile_kernel(*unlaunched(kernel), calling_site())
     ir = show(compiled)
     if target == "reference":
         from syclref.devices import reference
 
         llvm_ir, binary = reference.lower(compiled, opt)
     else:
-        program = offload_program(compiled, target, opt)
+        program = offload_program(compiled, target, opt, captured)
         llvm_ir, binary = program.llvm_ir, program.binary
     names = (p.name if isinstance(p, Memory) else p.detail.name for p in compiled.parameters if p is not LOG)
     return Lowered(tuple(dict.fromkeys(names)), ir, llvm_ir, binary)
 
 
-def offload_program(kernel: Kernel, target: str, opt: int = 2) -> Program:
-    """At `opt=2`, the very code that the `dpctl` or `cuda` device first gives its driver. It changes the kernel."""
+def offload_program(kernel: Kernel, target: str, opt: int = 2, captured: Sequence[Any] | None = None) -> Program:
+    """At `opt=2`, the very code that `dpctl` or `cuda` runs at a first launch. It changes the kernel.
+
+    Without `captured`, the kernel's ints are taken to be small.
+    """
     remove_checks(kernel, {})
-    emitter = _EMITTERS[target]
-    variant = specialised(kernel, Assumptions.hopeful(kernel), emitter.prefers_int32) if opt else kernel
+    emitter, assumptions = _EMITTERS[target], Assumptions.hopeful(kernel)
+    if captured is not None:
+        assumptions = assumptions.kept_by(captured)
+    variant = specialised(kernel, assumptions, emitter.prefers_int32) if opt else kernel
     return emitter(variant, Signature.of(kernel), small=True).compile(opt)

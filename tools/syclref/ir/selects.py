@@ -11,7 +11,11 @@ _NOT_SPECULATED = EFFECTS | {Opcode.DIV, Opcode.REM, Opcode.FLOOR_DIV, Opcode.FL
 
 
 def flatten_branches(body: Body) -> Body:
-    """A compiler's time goes with the number of blocks. Run this last: the facts of an arm no longer hold in it."""
+    """A compiler's time goes with the number of blocks. Run this last: the facts of an arm no longer hold in it.
+
+    A conversion, shift or sum of the arm that is not taken may be out of range. LLVM and PTX then give a value that the
+    select drops. SPIR-V calls the behaviour undefined, so this is not for that target.
+    """
     out: Body = []
     for node in body:
         if isinstance(node, If):

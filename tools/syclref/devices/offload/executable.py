@@ -79,16 +79,12 @@ class OffloadExecutable(Executable):
         words = [read(captured) for read in self._readers]
         for index in self._small_words:
             if not 0 <= words[index] < SMALL:
-                self._stop_assuming_small(words)
+                self._assume(self._assumptions.kept_by(captured))
                 break
         layout = self._lay_out_local_memory(captured) if self.signature.local_memory else _NO_LOCAL_MEMORY
         shape = invocation.global_range, invocation.local_range, layout
         (self._launchers.get(shape) or self._add_launcher(shape))(memories, words)
         self._device.keep((self, memories))
-
-    def _stop_assuming_small(self, words: list[int]) -> None:
-        large = {self.signature.scalars[index] for index in self._small_words if not 0 <= words[index] < SMALL}
-        self._assume(self._assumptions._replace(small_arguments=self._assumptions.small_arguments - large))
 
     def _add_launcher(self, shape: _Shape) -> Launcher:
         global_range, local_range, (local_offsets, local_bytes) = shape

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from syclref.devices.offload.messages import Message, log_messages
 from syclref.ir.clone import clone
@@ -26,21 +27,27 @@ class Assumptions(NamedTuple):
     def hopeful(cls, kernel: Kernel) -> Assumptions:
         return cls(True, frozenset(p for p in kernel.parameters if isinstance(p, Op) and p.type == I64))
 
+    def kept_by(self, captured: Sequence[Any]) -> Assumptions:
+        """Without those that the captured values break."""
+        small = frozenset(op for op in self.small_arguments if 0 <= op.detail.value(captured) < SMALL)
+        return self._replace(small_arguments=small)
+
 
 def remove_checks(kernel: Kernel, messages: dict[Message, int]) -> None:
     log_messages(kernel, messages)
     drop_checks(kernel)
 
 
-def specialised(kernel: Kernel, assumptions: Assumptions, in_int32: bool) -> Kernel:
-    """A copy with plain division, and if wanted 32-bit arithmetic, wherever the assumptions prove them right."""
+def specialised(kernel: Kernel, assumptions: Assumptions, for_ptx: bool) -> Kernel:
+    """A copy with plain division, and for PTX 32-bit arithmetic, wherever the assumptions prove them right."""
     variant = clone(kernel)
     queries = query_bounds(kernel.launch, SMALL if assumptions.small_launch else 2**63 - 1)
     ranges = Ranges(variant, queries, dict.fromkeys(assumptions.small_arguments, (0, SMALL - 1)))
     ranges.simplify()
-    if in_int32:
+    if for_ptx:
         shrink_integers(ranges)
     remove_dead_code(variant)
-    variant.body = flatten_branches(variant.body)
+    if for_ptx:
+        variant.body = flatten_branches(variant.body)
     variant.static_memory = kernel.static_memory
     return variant

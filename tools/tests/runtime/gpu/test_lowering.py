@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 import syclref as sycl
 from llvmlite import binding as llvm
+from syclref.api.programs import forget_all
+from syclref.codegen import libdevice
 from syclref.codegen.spirv_backend import TRIPLE, TranslationFailed, translate
 from syclref.debug import lower
 
@@ -130,6 +132,20 @@ def test_a_float32_kernel_holds_no_double(host, target):
     assert "double" not in lower(kernel, target).llvm_ir
 
 
+@pytest.mark.parametrize("function", [sycl.sin, sycl.cos, sycl.tan, sycl.sinpi])
+def test_the_doubles_of_float32_trigonometry_are_in_libdevice(host, function):
+    values = sycl.malloc_shared(np.float32, 4, host)
+
+    def kernel(i: sycl.item[1]):
+        values[i] = function(values[i])
+
+    functions = llvm.parse_assembly(lower(kernel, "ptx", opt=0).llvm_ir).functions
+    with_doubles = {f.name for f in functions if "double" in str(f)}
+    assert with_doubles
+    assert with_doubles <= libdevice.definitions(["__nv_sinf", "__nv_cosf", "__nv_tanf"]).keys()
+    assert "double" not in lower(kernel, "spirv").llvm_ir
+
+
 def test_ptx_takes_from_libdevice_only_what_the_kernel_reaches(host):
     values = sycl.malloc_shared(np.float32, 4, host)
 
@@ -147,8 +163,76 @@ def test_each_target_gives_its_own_kind_of_binary(out):
     assert lower(kernel, "spirv").binary[:8] == bytes.fromhex("03022307 00020100")  # the magic number, and 1.2
     assert b".entry kernel_kernel" in lower(kernel, "ptx").binary
     assert lower(kernel, "reference").binary
-    with pytest.raises(ValueError, match="not 'amdgcn'"):
-        lower(kernel, "amdgcn")
+
+
+def does_nothing(i: sycl.item[1]):
+    pass
+
+
+@pytest.mark.parametrize("target", ["amdgcn", [], None, b"ptx", np.array(["ptx", "spirv"])])
+def test_an_unknown_target_is_refused(target):
+    with pytest.raises(ValueError, match="the target is 'spirv', 'ptx' or 'reference', not "):
+        lower(does_nothing, target)
+
+
+@pytest.mark.parametrize("opt", [-1, 4, 1.5, float("nan"), 2 + 0j, "2", None, [2], np.arange(2)])
+def test_an_unknown_level_is_refused(opt):
+    with pytest.raises(ValueError, match="opt is 0, 1, 2 or 3, not "):
+        lower(does_nothing, "ptx", opt)
+
+
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("opt", [2.0, np.int64(2)])
+def test_a_level_is_any_number_that_equals_one(target, opt):
+    assert lower(does_nothing, target, opt) == lower(does_nothing, target, 2)
+
+
+@pytest.mark.parametrize(("n", "division"), [(7, "urem i32"), (2**30, "sdiv i64"), (-7, "sdiv i64")])
+def test_nothing_is_assumed_that_the_captures_break(out, n, division):
+    def kernel(i: sycl.item[1]):
+        out[i] = n % (i[0] + 1)
+
+    assert re.findall(r"[su](?:div|rem) i\d+", lower(kernel, "ptx").llvm_ir) == [division]
+
+
+@pytest.mark.parametrize("n", [7, 2**40, -7])
+def test_the_binary_is_the_one_that_a_launch_runs(on_dpctl, monkeypatch, n):
+    from dpctl import program
+
+    built, build = [], program.create_program_from_spirv
+    monkeypatch.setattr(program, "create_program_from_spirv", lambda *given: built.append(given[1]) or build(*given))
+    forget_all()
+    results, m = sycl.malloc_shared(np.int64, 4, on_dpctl), 3
+
+    def kernel(i):
+        results[i] = n % (i[0] + 1) + i[0] // m
+
+    on_dpctl.parallel_for(4, kernel).wait()
+    assert lower(kernel).binary == built[-1]
+
+
+@pytest.mark.parametrize("opt", [0, 2])
+@pytest.mark.parametrize(
+    ("partial", "instruction"),
+    [
+        (lambda x, n: int(x), "fptosi"),
+        (lambda x, n: np.uint8(x), "fptoui"),
+        (lambda x, n: np.int64(1) << n, "shl"),
+        (lambda x, n: 1000 >> n, "ashr"),
+        (lambda x, n: n * n, "mul nsw"),
+        (lambda x, n: 1000 // n, "sdiv"),
+    ],
+)
+def test_spirv_keeps_behind_its_guard_what_may_be_undefined(host, out, partial, instruction, opt):
+    reals = sycl.malloc_shared(np.float32, 64, host)
+
+    def kernel(i: sycl.item[1]):
+        x, n = reals[i], out[i]
+        out[i] = partial(x, n) if x < 9 else -1
+
+    before, guarded = lower(kernel, "spirv", opt).llvm_ir.split("br i1", 1)
+    assert f"= {instruction} " in guarded
+    assert f"= {instruction} " not in before
 
 
 def module_with(instructions):

@@ -63,7 +63,7 @@ def for_a_gpu(function):
     kernel = compiled(function)
     remove_checks(kernel, {})
     before = show(kernel)
-    variant = specialised(kernel, Assumptions.hopeful(kernel), in_int32=True)
+    variant = specialised(kernel, Assumptions.hopeful(kernel), for_ptx=True)
     verify(variant)
     assert show(kernel) == before
     return variant
