@@ -57,14 +57,14 @@ def source_span(code: CodeType, instruction: int) -> tuple[int | None, ...]:
     return next(islice(code.co_positions(), instruction // 2, None))
 
 
-def calling_frame(own_frames: int = 0) -> FrameType:
+def calling_frame(own_frames: int = 1) -> FrameType:
     """The user's code that called into the runtime. To say how many callers are surely ours saves looking at them."""
-    frame = sys._getframe(own_frames + 1)
+    frame = sys._getframe(own_frames)
     while frame.f_code.co_filename.startswith(_OWN_FOLDER) and frame.f_back:
         frame = frame.f_back
     return frame
 
 
-def calling_site(own_frames: int = 0) -> Site:
+def calling_site(own_frames: int = 1) -> Site:
     frame = calling_frame(own_frames + 1)
     return tuple.__new__(Site, (frame.f_code.co_filename, frame.f_lineno, None))  # This skips a call in each launch.

@@ -73,6 +73,8 @@ class _BufferAccessor(HostArray):
         for each in [*arguments, *_named_arguments(keywords)] if keywords else arguments:
             if type(each) is access_mode:
                 modes.append(each)
+            elif isinstance(each, handler):
+                raise ill_formed("an accessor takes one handler, and a host_accessor none")
             elif type(each) is not target:
                 places.append(each)
         self._properties: dict[type, Property] = {}
@@ -83,7 +85,7 @@ class _BufferAccessor(HostArray):
             raise ill_formed("an accessor takes at most one mode, one range and one offset")
         if has_offset and len(places) < 2:
             raise ill_formed("an accessor with an offset needs a range too")
-        self._contents = source._contents
+        self._contents, self._identity = source._contents, object()  # Its copies and pointers have both too.
         mode = modes[0] if modes else access_mode.read_write
         self._reads, self._writes = mode not in _WRITING_ONLY, mode is not access_mode.read
         self._discards = mode in _DISCARDING or property.no_init in self._properties
@@ -175,7 +177,7 @@ class accessor(_BufferAccessor):
             self.storage = self._contents.replica(self._backend, self.dtype)
         vars(self).pop("_view", None)
         group._accessors = (*group._accessors, self)
-        group._accessed = (*group._accessed, self.storage)
+        group._accessed += (self.storage, self._identity)
 
     def _preparation(self, together: Sequence[accessor]) -> scheduler.Action:
         """What another accessor of the command needs is not discarded."""
@@ -188,7 +190,7 @@ class accessor(_BufferAccessor):
             backend.note_indeterminate(allocation, elements)
 
     def _check_reachable(self) -> None:
-        if scheduler.this_thread.host_task is None or not hasattr(self, "_backend"):
+        if self._identity not in scheduler.this_thread.accessed:
             raise host_fault(
                 Fault.invalid_access, "an accessor works only in its command; the host needs a host_accessor"
             )

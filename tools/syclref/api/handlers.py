@@ -42,7 +42,7 @@ class handler(HostObject):
     _steps: Sequence[scheduler.Action] | None = None
     _events: Sequence[event] = ()
     _accessors: Sequence[accessor] = ()
-    _accessed: Sequence[Storage] = ()
+    _accessed: Any = ()  # Each accessor's storage and identity. A host task makes it a list, to see those added later.
     _buffers: Sequence[object] = ()  # So that a temporary one is written back after the command, not before it.
     _locals: Sequence[Storage] = ()
     _constants: dict[specialization_id, Any] | None = None
@@ -79,7 +79,8 @@ class handler(HostObject):
             raise ill_formed(f"a host task is a function, not {type(task).__name__}")
         if hasattr(task, "__code__") and signatures.free_parameters(task):
             raise missing("sycl", "interop_handle")
-        self._steps = (HostTask(self._queue, task),)
+        self._accessed = [*self._accessed]
+        self._steps = (HostTask(self._queue, task, self._accessed),)
 
     def memcpy(self, dest: Any, src: Any, num_bytes: int | None = None) -> None:
         self._begin()
@@ -186,13 +187,15 @@ class handler(HostObject):
 class HostTask:
     """An action for the scheduler. What it raises is an asynchronous error, unless it is undefined behaviour."""
 
-    def __init__(self, owner: queue, task: Callable[[], object]) -> None:
+    def __init__(self, owner: queue, task: Callable[[], object], accessed: Sequence[object]) -> None:
         self.owner = owner
+        self.accessed = accessed
         self.task = task
 
     def __call__(self, command: Command) -> None:
         scheduler.finish_device()
-        outer, scheduler.this_thread.host_task = scheduler.this_thread.host_task, command
+        thread = scheduler.this_thread
+        outer, thread.host_task, thread.accessed = (thread.host_task, thread.accessed), command, self.accessed
         try:
             self.task()
         except undefined_behavior:
@@ -200,4 +203,4 @@ class HostTask:
         except Exception as error:
             faults.keep_asynchronous(self.owner, self.owner._async_handler, error)
         finally:
-            scheduler.this_thread.host_task = outer
+            thread.host_task, thread.accessed = outer

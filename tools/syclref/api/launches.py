@@ -16,6 +16,7 @@ from syclref.api.tracebacks import ill_formed
 from syclref.devices.base import Allocation, Invocation, Principal, Traits
 from syclref.errors import Fault, errc, exception, undefined_behavior
 from syclref.ir.types import Launch, LaunchKind
+from syclref.lang.arrays import Array
 from syclref.lang.ranges import indices_of, nd_range
 
 if TYPE_CHECKING:
@@ -112,6 +113,19 @@ class KernelLaunch:
             is_own_usm = allocation.owner is own_context and allocation.freed_at is None
             if not is_own_usm and allocation not in group._accessed:
                 self._note_misuse(group, slot)
+        if group._accessed:
+            self._check_accessors(group)
+
+    def _check_accessors(self, group: handler) -> None:
+        """That the command group has some accessor to a buffer does not let a kernel use another."""
+        program, captured = self.program, self.captured
+        if program.accessor_slots is None:
+            program.accessor_slots = [slot for slot, each in enumerate(captured) if is_accessor(each)]
+        for slot in program.accessor_slots:
+            if captured[slot]._identity not in group._accessed:
+                for memory in program.global_memories:
+                    if memory.value(captured) is captured[slot].storage:
+                        raise not_bound(f"'{memory.name}'")
 
     def _note_misuse(self, group: handler, slot: int) -> None:
         memory = self.program.global_memories[self.program.global_slots.index(slot)]
@@ -207,13 +221,21 @@ def _dynamic_local_bytes(group: handler, program: Program, captured: Sequence[An
     return sum(storage.nbytes for storage in group._locals)
 
 
+def is_accessor(candidate: object) -> bool:
+    return isinstance(candidate, Array) and "_identity" in vars(candidate)
+
+
+def not_bound(name: str) -> exception:
+    message = f"the accessor {name} is not bound to this command group: give it the handler, or call require"
+    return exception(errc.kernel_argument, message)
+
+
 def misuse(group: handler, allocation: Any, name: str) -> undefined_behavior | None:
     """The fault, if any, in a command's use of some memory. An accessor that is not the command group's is refused."""
     if not isinstance(allocation.owner, context):
         if allocation in group._accessed:
             return None
-        message = f"the accessor {name} is not bound to this command group: give it the handler, or call require"
-        raise exception(errc.kernel_argument, message)
+        raise not_bound(name)
     if allocation.freed_at is not None:
         message = f"{name} is used after its free at {allocation.freed_at}"
     elif allocation.owner is not group._queue._context:

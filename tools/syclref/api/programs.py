@@ -37,6 +37,7 @@ class Program:
         self.local_memories = [memory for memory in memories if memory.space is address_space.local_space]
         self.global_memories = [memory for memory in memories if memory.space is address_space.global_space]
         self.global_slots = [memory.slot or 0 for memory in self.global_memories]
+        self.accessor_slots: list[int] | None = None  # among what it captures, once a launch has looked
         self.vetted: set[tuple[Any, ...]] = set()  # The launches that have passed every check.
         self._kernel = kernel
 

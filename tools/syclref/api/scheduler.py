@@ -53,6 +53,7 @@ class _Deferred(NamedTuple):
 
 class _Thread(threading.local):
     host_task: Command | None = None
+    accessed: Sequence[object] = ()  # what its handler has
 
 
 this_thread = _Thread()

@@ -15,7 +15,7 @@ from syclref.api.boxes import Box, exchange
 from syclref.api.elements import BYTE, bytes_of, element_type, is_type, same_elements
 from syclref.api.handlers import handler
 from syclref.api.host_arrays import HostArray
-from syclref.api.launches import misuse
+from syclref.api.launches import misuse, not_bound
 from syclref.api.ordering import Command
 from syclref.api.tracebacks import ill_formed
 from syclref.devices.base import Allocation, AllocationKind, Device, Span
@@ -65,6 +65,8 @@ def _from_position(whole: _Operand, position: int) -> _Operand:
 def _operand(group: handler, given: Any, role: str, dtype: DType | None = None) -> _Operand:
     if hasattr(given, "_bind"):
         group.require(given)
+        if given._identity not in group._accessed:
+            raise not_bound(f"that is the {role}")
         if (role == "destination" and not given._writes) or (role == "source" and not given._reads):
             raise ill_formed(f"the accessor's mode does not let it be the {role}")
         return _in_memory(role, given, is_accessor=True)

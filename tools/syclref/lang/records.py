@@ -255,6 +255,8 @@ class FieldArray:
         record = self.array[indices[:count]]
         if not isinstance(record, Record):
             raise compile_error(f"the field '{self.name}' needs an index in each of {count} dimensions here")
+        if len(indices) > len(self.shape):
+            raise compile_error(f"the field '{self.name}' has {len(self.shape)} dimension(s), not {len(indices)}")
         return record.part(self.name) if len(indices) == count else record[self.name].part(indices[count:])
 
     def __getitem__(self, key: Any) -> Any:

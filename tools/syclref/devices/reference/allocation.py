@@ -93,7 +93,7 @@ class CheckedAllocation(TouchedAllocation):
     def prepare(self, role: Role) -> Contents | None:
         """Get ready for a launch. If it reads, gives what it will find."""
         self._clear_touches()
-        contents = self._contents
+        self._has_touches, contents = True, self._contents
         if contents is None and role.reads:
             contents = self._contents = Contents(self.data)
         if contents is not None and role.writes:

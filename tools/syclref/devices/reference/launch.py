@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import sys
 import threading
+from collections.abc import Callable, Sequence
 from functools import partial
 from time import perf_counter
 from typing import Any
@@ -37,6 +38,12 @@ class _Clock:
     def __init__(self) -> None:
         self.lock = threading.RLock()
         self.time = _TIME_ALIGNMENT
+        self.running: Sequence[Workspace] = ()
+
+    def advance(self) -> None:
+        """Pass all that the last launch has left in shadows. If Ctrl-C cuts this short, the next launch does it."""
+        latest = max([self.time, *map(Workspace.conclude, self.running)])
+        self.time, self.running = (latest | _TIME_ALIGNMENT - 1) + 1, ()
 
 
 _clock = _Clock()
@@ -46,6 +53,9 @@ def run_launch(setup: Setup, invocation: Invocation) -> None:
     program, captured, clash = setup.program, invocation.captured, None
     plan = program.plan
     with _clock.lock:
+        if _clock.running:
+            _clock.advance()
+        _clock.running = program.workspaces
         contents = [captured[role.slot].prepare(role) for role in plan.roles]
         recording = Recording(plan, setup.geometry, invocation, contents)
         try:
@@ -55,8 +65,7 @@ def run_launch(setup: Setup, invocation: Invocation) -> None:
             interruption.add_note(f"Kernel '{plan.kernel.name}' was running. {_NO_WAITING * plan.has_atomics}".strip())
             raise
         finally:
-            latest = max(_clock.time, *map(Workspace.conclude, program.workspaces))
-            _clock.time = (latest | _TIME_ALIGNMENT - 1) + 1
+            _clock.advance()
             for role in plan.roles:
                 if found := captured[role.slot].note_launch(recording, role.usages):
                     clash = clash or found
@@ -153,9 +162,9 @@ class _Launch:
         return (int(positions) // unit + 1) * unit
 
     def _run_on_threads(self, code: Code, done: int, count: int) -> None:
-        def run_part(workspace: Workspace, part: range) -> None:
+        def run_part(workspace: Workspace, part: range, stop_if_abandoned: Callable[[], None]) -> None:
             def serve() -> None:
-                team.stop_if_abandoned(part.start)
+                stop_if_abandoned()
                 self._serve(workspace, _TUNED_FUEL)
 
             workspace.run(code, part.start, part.stop, _TUNED_FUEL, serve)
@@ -170,5 +179,4 @@ class _Launch:
             workspace.context.threads = count
         size = self._whole_vectors(code, (self.positions - done) / count / _PARTS_PER_THREAD)
         parts = [range(first, min(first + size, self.positions)) for first in range(done, self.positions, size)]
-        team = Team(parts, run_part)
-        team.run(workspaces[:count])
+        Team(parts, run_part).run(workspaces[:count])

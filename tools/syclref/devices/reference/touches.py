@@ -55,6 +55,7 @@ class TouchedAllocation(HostAllocation):
         self._states = self._padded_states[STATES_MARGIN:-STATES_MARGIN]
         self._flags = bytearray(self.cell_count // BLOCK + 1)  # 1 where a block's states have `Touch` bits
         self._only_block = {0: self._states} if self.cell_count <= BLOCK else None
+        self._has_touches = False  # After Ctrl-C they may be of no launch that is known, and are then dropped.
         self._last_launch: _Launch | None = None
         self._set_aside: dict[bytes, _Launch] = {}  # those before the last, oldest first, by the states that they left
 
@@ -66,7 +67,7 @@ class TouchedAllocation(HostAllocation):
 
     def note_launch(self, recording: Recording, usages: Sequence[Usage]) -> undefined_behavior | None:
         """Gives the fault, if it clashes with an earlier command."""
-        self._last_launch = recording, usages
+        self._last_launch, self._has_touches = (recording, usages), True
         if self._set_aside:
             follows_all = recording.command.follows(next(reversed(self._set_aside.values()))[0].command)
         else:
@@ -75,31 +76,28 @@ class TouchedAllocation(HostAllocation):
 
     def _clear_touches(self) -> None:
         """Leave only WRITTEN in the states."""
-        if (launch := self._last_launch) is None:
+        if not self._has_touches:
             return
-        if launch[0].command.awaited:
-            self._set_aside.clear()
-        elif self.cell_count <= _MOST_CELLS_SET_ASIDE and len(self._set_aside) < _MOST_LAUNCHES_SET_ASIDE:
-            self._set_aside.pop(left := self._states.tobytes(), None)
-            self._set_aside[left] = launch
-        else:
-            self._catch_up()
-            return
-        self._last_launch = None
-        _keep_only_written(self._only_block or self._take_flagged_blocks())
+        if (launch := self._last_launch) is not None:
+            if launch[0].command.awaited:
+                self._set_aside.clear()
+            elif self.cell_count <= _MOST_CELLS_SET_ASIDE and len(self._set_aside) < _MOST_LAUNCHES_SET_ASIDE:
+                self._set_aside.pop(left := self._states.tobytes(), None)
+                self._set_aside[left] = launch
+            else:
+                self._catch_up()
+            self._last_launch = None
+        for block, states in (self._only_block or self._flagged_blocks()).items():
+            states &= _WRITTEN
+            self._flags[block] = 0
+        self._has_touches = False
 
     def _catch_up(self) -> undefined_behavior | None:
         """Put all launches in the history. Only the last can clash."""
         earlier, last, self._set_aside, self._last_launch = self._set_aside, self._last_launch, {}, None
         for left, launch in earlier.items():
             self._record(*launch, {0: np.frombuffer(left, np.uint8)})
-        if last is None:
-            return None
-        blocks = self._only_block or self._take_flagged_blocks()
-        try:
-            return self._record(*last, blocks)
-        finally:
-            _keep_only_written(blocks)
+        return None if last is None else self._record(*last, self._only_block or self._flagged_blocks())
 
     def _record(self, recording: Recording, usages: Sequence[Usage], blocks: _Blocks) -> undefined_behavior | None:
         clash = None
@@ -110,14 +108,8 @@ class TouchedAllocation(HostAllocation):
                 clash = clash or found
         return clash
 
-    def _take_flagged_blocks(self) -> _Blocks:
-        flags, taken, block = self._flags, {}, -1
-        while (block := flags.find(1, block + 1)) >= 0:
-            flags[block] = 0
-            taken[block] = self._states[block * BLOCK : (block + 1) * BLOCK]
-        return taken
-
-
-def _keep_only_written(blocks: _Blocks) -> None:
-    for states in blocks.values():
-        states &= _WRITTEN
+    def _flagged_blocks(self) -> _Blocks:
+        found, block = {}, -1
+        while (block := self._flags.find(1, block + 1)) >= 0:
+            found[block] = self._states[block * BLOCK : (block + 1) * BLOCK]
+        return found

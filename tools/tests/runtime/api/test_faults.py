@@ -188,3 +188,13 @@ def test_each_of_many_forgotten_commands_is_still_a_hazard(q):
     kept.wait()
     assert array[99] == 1
     assert {fault_of(array.__getitem__, index) for index in range(99)} == {"unsynchronized_access"}
+
+
+def test_a_command_may_be_submitted_with_no_caller_in_python(script):
+    done = script("""
+        import atexit
+        q, result = sycl.queue(), np.zeros(1, np.int32)
+        atexit.register(print, result)
+        atexit.register(q.fill, result, np.int32(7))
+    """)
+    assert (done.stdout, done.stderr) == ("[7]\n", "")
