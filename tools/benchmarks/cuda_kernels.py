@@ -7,6 +7,7 @@ import tempfile
 import time
 import uuid
 from pathlib import Path
+from statistics import geometric_mean
 
 import numpy as np
 import offload_kernels
@@ -78,7 +79,7 @@ class Contest:
             cupy.cuda.Stream.null.synchronize()
             return time.perf_counter() - start
 
-        return medians(ours, theirs, rounds=11)
+        return medians(ours, theirs, rounds=41)
 
     def launch_seconds(self, *, waiting):
         """Waiting for each launch, or only for the last of many."""
@@ -109,8 +110,10 @@ def main():
         row(case.name, Contest(q, case).kernel_seconds())
     small = [Contest(q, case) for case in cases(side=16, matrix_side=16, groups=1)]
     with tempfile.TemporaryDirectory() as folder:
-        for contest in small:
-            row(f"source to result: {contest.case.name}", contest.first_result_seconds(Path(folder)))
+        firsts = [contest.first_result_seconds(Path(folder)) for contest in small]
+    for contest, seconds in zip(small, firsts, strict=True):
+        row(f"source to result: {contest.case.name}", seconds)
+    row("their geometric mean", map(geometric_mean, zip(*firsts, strict=True)))
     row("repeated launch", small[0].launch_seconds(waiting=False))
     row("repeated launch and wait", small[0].launch_seconds(waiting=True))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from enum import EnumType
 from functools import cached_property, partial
 from itertools import pairwise
 from types import CodeType, FunctionType, MemberDescriptorType, ModuleType
@@ -56,23 +57,27 @@ def method_of(ctx: Context, value: Value, name: str) -> Value:
 
 
 def get_attribute(ctx: Context, owner: Value, name: str) -> Value:
-    value = owner.fixed.get(name, MISSING) if type(owner) is Instance else MISSING
-    if value is MISSING:
+    if type(owner) is Instance:
+        if (value := owner.fixed.get(name, MISSING)) is MISSING:
+            value = _of_instance(ctx, owner, name)
+    elif type(owner) is EnumType and (member := owner.__members__.get(name)) is not None:
+        return member
+    else:
         value = find_attribute(ctx, owner, name)
-    if value is MISSING and isinstance(owner, ModuleType):
+    if value is not MISSING:
+        return ctx.usable(value)
+    if isinstance(owner, ModuleType):
         call_on_host(ctx, getattr, owner, name)  # for the module's own reason, such as that a part of SYCL is absent
-    if value is MISSING:
-        shown = owner.__name__ if isinstance(owner, type) else describe(owner)
-        ctx.fail(f"{shown} has no attribute '{name}' that a kernel can use")
-    return ctx.usable(value)
+    shown = owner.__name__ if isinstance(owner, type) else describe(owner)
+    ctx.fail(f"{shown} has no attribute '{name}' that a kernel can use")
 
 
 def find_attribute(ctx: Context, owner: Value, name: str) -> Value:
     """MISSING if there is none."""
-    if name == "__class__":
-        return python_type(ctx.usable(owner))
     if type(owner) is Instance:
         return _of_instance(ctx, owner, name)
+    if name == "__class__":
+        return python_type(ctx.usable(owner))
     if type(owner) is MemoryChoice and name in ("dtype", "space"):
         memories = owner.memories
         varies = len(memories) > 1 and len({getattr(memory, name) for memory in memories}) > 1
@@ -127,6 +132,8 @@ def set_attribute(ctx: Context, owner: Value, name: str, value: Value) -> None:
 
 
 def _of_instance(ctx: Context, instance: Instance, name: str) -> Value:
+    if name == "__class__":
+        return instance.cls
     member = class_member(ctx, instance.cls, name)
     if not isinstance(member, property) and (value := read_field(ctx, instance, name, ctx.state)) is not MISSING:
         return value

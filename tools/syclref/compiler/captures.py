@@ -27,6 +27,7 @@ from syclref.compiler.values import (
     Instance,
     MemoryChoice,
     Scalar,
+    Symbolic,
     Unusable,
     Value,
     rebuilt,
@@ -156,6 +157,11 @@ class Captures:
         if hasattr(type(host), "__dataclass_fields__"):
             return self._instance(host)
         return host
+
+    def is_lasting(self, function: FunctionType, value: Value) -> bool:
+        """Whether an outer name of one of the runtime's functions has this value in every compilation."""
+        is_guarded = function.__closure__ and id(function) in self._slots
+        return not (is_guarded or isinstance(value, Symbolic)) and _is_constant(value)
 
     def specialise(self, argument: Op) -> None:
         """Compile for the present value of an argument, which then needs no parameter."""

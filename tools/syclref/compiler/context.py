@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from ast import Constant, Name
 from collections.abc import Callable, Hashable
 from itertools import count
 from types import FunctionType
@@ -105,24 +106,20 @@ class Context:
     def evaluate(self, node: Any) -> Value:
         """Compile an expression or a statement."""
         kind = type(node)
-        if kind is ast.Name:  # Nearly half of all nodes, and most are plain to look up.
-            scope, name = self.scope, node.id
-            if name in scope.variables:
-                value = self.state.get(scope.variables[name], _UNKNOWN)
+        if kind is Name:  # Nearly half of all nodes, and most are plain to look up.
+            if variable := self.scope.variables.get(node.id):
+                value = self.state.get(variable, _UNKNOWN)
             else:
-                value = scope.outer_names.get(name, _UNKNOWN)
+                value = self.scope.outer_names.get(node.id, _UNKNOWN)
             if type(value) not in _NOT_PLAIN:
                 return value
-        elif kind is ast.Constant and type(node.value) is not complex:
+        elif kind is Constant and type(node.value) is not complex:
             return node.value
-        handler = self._handlers.get(kind)
         outer_site, outer_node = self.site, self.node
         if node.lineno != outer_site.line:
             self.site = tuple.__new__(Site, (outer_site.file, node.lineno, outer_site.caller))
         self.node = node
-        if handler is None:
-            self.fail(f"the kernel language has no {_CONSTRUCTS.get(kind.__name__, kind.__name__)}")
-        value = handler(self, node)
+        value = self._handlers.get(kind, _refuse)(self, node)
         self.site, self.node = outer_site, outer_node
         return value
 
@@ -180,6 +177,10 @@ class Context:
     def jump(self, target: Block | Loop, value: Value = None) -> NoReturn:
         self.edges.append(Edge(target, self.body, self.state, self.site, value))
         raise Jumped
+
+
+def _refuse(ctx: Context, node: ast.AST) -> NoReturn:
+    ctx.fail(f"the kernel language has no {_CONSTRUCTS.get(type(node).__name__, type(node).__name__)}")
 
 
 # By the names of their nodes, which not every Python has.

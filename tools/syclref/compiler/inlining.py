@@ -11,7 +11,7 @@ from typing import TypeVar
 from syclref.compiler import flow
 from syclref.compiler.captures import MISSING
 from syclref.compiler.context import Call, Context
-from syclref.compiler.names import variable_in
+from syclref.compiler.names import lasting_names, variable_in
 from syclref.compiler.source import Definition, NoSource, definition_of
 from syclref.compiler.values import Closure, Keywords, Scope, Value, number_type
 from syclref.ir.nodes import Block
@@ -38,7 +38,11 @@ class _Outline:
         body = [ast.Return(definition.body)] if isinstance(definition, ast.Lambda) else definition.body
         # The usual last `return` needs no jump.
         self.result = body[-1].value if isinstance(body[-1], ast.Return) else None
-        self.statements = body[:-1] if self.result else body
+        self.statements = body[_has_docstring(body) : -1 if self.result else None]
+
+
+def _has_docstring(body: Sequence[ast.stmt]) -> bool:
+    return type(body[0]) is ast.Expr and type(body[0].value) is ast.Constant and type(body[0].value.value) is str
 
 
 _outline_of = lru_cache(maxsize=1024)(_Outline)
@@ -46,11 +50,12 @@ _outline_of = lru_cache(maxsize=1024)(_Outline)
 
 def inline_function(ctx: Context, function: FunctionType, args: Sequence[Value], keywords: dict[str, Value]) -> Value:
     if function not in ctx.inlined:
+        is_own = is_own_file(function.__code__.co_filename)
         try:
-            ctx.inlined[function] = definition_of(function), {}
+            ctx.inlined[function] = definition_of(function), dict(lasting_names(function)) if is_own else {}
         except NoSource as error:
             ctx.fail(f"cannot compile {function.__name__}: {error}")
-        if not is_own_file(function.__code__.co_filename):
+        if not is_own:
             ctx.source.functions.add(function)
     definition, outer_names = ctx.inlined[function]
     scope = Scope(definition, function, outer_names)

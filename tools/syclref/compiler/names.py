@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+from types import FunctionType
+
 from syclref.compiler.captures import MISSING
 from syclref.compiler.context import Context, Restart
 from syclref.compiler.conversions import as_op
@@ -24,6 +27,12 @@ from syclref.ir.types import address_space
 from syclref.sites import is_own_file
 
 UNNAMED = {address_space.local_space: "local memory", address_space.private_space: "a private array"}
+
+
+@lru_cache(maxsize=1024)
+def lasting_names(function: FunctionType) -> dict[str, Value]:
+    """What earlier compilations have found for the outer names of a function of the runtime's own."""
+    return {}
 
 
 def variable_in(ctx: Context, scope: Scope, name: str) -> Variable:
@@ -70,14 +79,23 @@ def read_name(ctx: Context, name: str) -> Value:
             if value is MISSING or type(value) is MaybeBound:
                 return _read_unsure(ctx, scope, name, value)
             return ctx.usable(value)
-        if not is_own_file(scope.file) and name in assigned_names(scope.definition):
+        if _is_local(scope, name):
             ctx.fail(f"'{name}' is read before it is assigned; give it a value first")
         scope = scope.outer
     value = ctx.captures.name_in(ctx.scope.function, name)
     if value is MISSING:
         ctx.fail(f"name '{name}' is not defined")
     ctx.scope.outer_names[name] = value
+    if is_own_file(ctx.scope.file) and ctx.scope.outer is None and ctx.captures.is_lasting(ctx.scope.function, value):
+        lasting_names(ctx.scope.function)[name] = value
     return ctx.usable(value)
+
+
+def _is_local(scope: Scope, name: str) -> bool:
+    """In the user's code. A function's own code object is quicker to ask, but lists its comprehensions' names too."""
+    code = scope.function.__code__
+    may_be = scope.outer is not None or name in code.co_varnames or name in code.co_cellvars
+    return may_be and not is_own_file(scope.file) and name in assigned_names(scope.definition)
 
 
 def _read_unsure(ctx: Context, scope: Scope, name: str, value: Value) -> Value:

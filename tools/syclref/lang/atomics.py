@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from syclref.errors import Fault, compile_error
-from syclref.intrinsics import atomic, constant, fence, lies_in, require
+from syclref.intrinsics import atomic, compile_time, constant, fence, lies_in, require
 from syclref.ir import types
 from syclref.ir.types import AtomicOperation, DType, Storage, for_reading, for_writing, memory_order, memory_scope
 from syclref.lang.arrays import Array, library, require_writable
@@ -56,15 +56,23 @@ class Exchange(Proxy):
         return (self.succeeded, self.found)[constant(index)]
 
 
-def _locate(target: Any, key: Any) -> tuple[Array, int, int, DType]:
+@compile_time
+def _check_element(dtype: DType, named: DType | None) -> None:
+    if dtype.kind not in "iuf" or dtype.itemsize < 4:
+        raise compile_error(f"atomic_ref takes an integer or a float of 4 or 8 bytes, not {dtype}")
+    if named is not None and named != dtype:
+        raise compile_error(f"an atomic_ref to {named} cannot refer to a {dtype}")
+
+
+def _locate(target: Any, key: Any = 0) -> tuple[Array, int, int, DType]:
     """The array, the flat index, the cell and its type."""
-    if isinstance(target, multi_ptr):
-        target, key = target.array, (target + key).position
     if isinstance(target, Array):
         indices = indices_of(key)
         if len(indices) != len(target.shape):
             raise compile_error(f"atomic_ref needs an index in each of the array's {target.ndim} dimension(s)")
-        return target, target.locate(indices), 0, target.dtype
+        return target, target.locate(indices), 0, target.storage.dtype
+    if isinstance(target, multi_ptr):
+        return _locate(target.array, (target + key).position)
     if hasattr(type(target), "part"):
         dtype, cells, cell = target.part(key)
         if isinstance(cells, library("records").InMemory):
@@ -133,11 +141,8 @@ class atomic_ref(Proxy):
                 element = np.dtype(argument)
         if len(place) not in (1, 2):
             raise compile_error("write atomic_ref(array, index), or atomic_ref(pointer)")
-        array, self.index, self.cell, dtype = _locate(place[0], place[1] if len(place) == 2 else 0)
-        if dtype.kind not in "iuf" or dtype.itemsize < 4:
-            raise compile_error(f"atomic_ref takes an integer or a float of 4 or 8 bytes, not {dtype}")
-        if element is not None and element != dtype:
-            raise compile_error(f"an atomic_ref to {element} cannot refer to a {dtype}")
+        array, self.index, self.cell, dtype = _locate(*place)
+        _check_element(dtype, element)
         if address_space is not types.address_space.generic_space:
             multi_ptr(address_space, array)
         is_private = lies_in(array.storage, types.address_space.private_space)

@@ -61,6 +61,8 @@ def indices_of(key: Any) -> tuple[int, ...]:
         return (key,)
     if isinstance(key, Coordinates):
         return key.values
+    if isinstance(key, np.signedinteger):
+        return (operator.index(key),)
     if isinstance(key, (tuple, list)):
         return tuple(part if type(part) is int else _index(part) for part in key)
     return (_index(key),)
