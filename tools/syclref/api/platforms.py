@@ -93,16 +93,21 @@ def _visible() -> list[Device]:
     return list(dict.fromkeys(found))
 
 
+def is_sycl_queue(selector: Any) -> bool:
+    """Without importing dpctl."""
+    return type(selector).__name__ == "SyclQueue"
+
+
 def select(selector: Any = None) -> device:
     """From a device, a device's name, a selector or a `dpctl.SyclQueue`."""
     if isinstance(selector, device):
         return selector
     if selector is None or isinstance(selector, str):
         return device_for(registry.load(selector or registry.requested_name() or registry.DEFAULT))
-    if type(selector).__name__ == "SyclQueue":
-        from syclref.devices.dpctl import wrap_queue
+    if is_sycl_queue(selector):
+        from syclref.devices.dpctl import device_of
 
-        return device_for(wrap_queue(selector))
+        return device_for(device_of(selector))
     if not callable(selector):
         raise ill_formed(f"expected a device, a device's name or a selector, not {type(selector).__name__}")
     if isinstance(selector, StandardSelector) and selector(select()) > 0:

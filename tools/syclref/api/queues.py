@@ -15,7 +15,7 @@ from syclref.api.events import event, events_in
 from syclref.api.handlers import SINGLE_TASK, handler
 from syclref.api.launches import KernelLaunch, index_space
 from syclref.api.ordering import NOTHING, Command, Past, Period
-from syclref.api.platforms import context, device, select
+from syclref.api.platforms import context, device, is_sycl_queue, select
 from syclref.api.properties import WithProperties, property, split_properties
 from syclref.api.tracebacks import ill_formed, public
 from syclref.sites import calling_site
@@ -68,6 +68,9 @@ class queue(WithProperties):
         self._device: device = given._device if given and selector is None else select(selector)
         self._context: context = given or self._device._platform._default_context
         self._context._require(self._device)
+        self._sycl_queue = (
+            selector if is_sycl_queue(selector) else getattr(self._device._backend, "default_queue", None)
+        )
         self._async_handler = async_handler or self._context._async_handler
         self._in_order = property.queue.in_order in self._properties
         self._profiles = property.queue.enable_profiling in self._properties
@@ -144,10 +147,17 @@ class queue(WithProperties):
     @builtins.property
     def sycl_queue(self) -> Any:
         """The `dpctl.SyclQueue` behind a queue of the dpctl device."""
-        return self._device._backend.sycl_queue  # type: ignore[attr-defined]
+        if self._sycl_queue is None:
+            raise AttributeError(f"{self!r} has no sycl_queue, since it is not of the dpctl device")
+        return self._sycl_queue
 
     def __repr__(self) -> str:
         return f"queue({self._device._backend.name!r})"
+
+    def _directed[Result](self, work: Callable[..., Result]) -> Callable[..., Result]:
+        """Work for the device, which on dpctl goes to this queue's own `SyclQueue`."""
+        backend: Any = self._device._backend
+        return work if self._sycl_queue is None else partial(backend.through, self._sycl_queue, work)
 
     def _is_issued(self) -> bool:
         task = scheduler.this_thread.host_task
@@ -193,6 +203,8 @@ class queue(WithProperties):
                 made._times = [perf_counter_ns()]
                 steps = (partial(_stamp, made._times), *steps, partial(_stamp, made._times))
             action = steps[0] if len(steps) == 1 else partial(_take_steps, steps)
+            if self._sycl_queue is not None:
+                action = self._directed(action)
             if scheduler.can_start(command, holds):
                 scheduler.start(command, backend, action)
             else:

@@ -100,7 +100,7 @@ def _context_of(*given: Any) -> context:
     raise ill_formed(f"expected a queue, a context, or a device and a context, not {found}")
 
 
-def _split(arguments: tuple[Any, ...], *numbers: str) -> tuple[DType, tuple[Any, ...], context]:
+def _split(arguments: tuple[Any, ...], *numbers: str) -> tuple[DType, tuple[Any, ...], queue | context]:
     """`[T]`, then the named numbers, then the owner."""
     dtype, rest = BYTE, arguments
     if arguments and (is_type(arguments[0]) or arguments[0] is None or isinstance(arguments[0], list)):
@@ -108,15 +108,20 @@ def _split(arguments: tuple[Any, ...], *numbers: str) -> tuple[DType, tuple[Any,
     given, owner = rest[: len(numbers)], rest[len(numbers) :]
     if not owner or isinstance(given[-1], (queue, context, device)):
         raise ill_formed(f"expected a type, {', '.join(numbers)} and a queue")
-    return dtype, given, _context_of(*split_properties("malloc", owner)[0])
+    owners = split_properties("malloc", owner)[0]
+    found = _context_of(*owners)
+    return dtype, given, owners[0] if isinstance(owners[0], queue) else found
 
 
-def _allocate(kind: str, dtype: DType, size: Any, owner: context) -> usm_array:
-    shape = sizes_of(size, "a size")
+def _allocate(kind: str, dtype: DType, size: Any, given: queue | context) -> usm_array:
+    shape, owner = sizes_of(size, "a size"), _context_of(given)
     if not owner._device.has(f"usm_{kind}_allocations"):
         raise exception(errc.feature_not_supported, f"{owner._device!r} lacks aspect.usm_{kind}_allocations")
+    allocate = owner._device._backend.allocate
+    if isinstance(given, queue):
+        allocate = given._directed(allocate)
     with scheduler.lock:
-        allocation = owner._device._backend.allocate(dtype, shape, AllocationKind(kind), calling_site())
+        allocation = allocate(dtype, shape, AllocationKind(kind), calling_site())
     allocation.owner = owner
     return usm_array(allocation, shape)
 

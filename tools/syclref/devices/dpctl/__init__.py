@@ -33,19 +33,23 @@ def open_device(option: str | None) -> Device:
         device = None
     if device not in usable:
         raise DeviceUnavailable(f"dpctl has no device that matches {option!r}", f"Use {' or '.join(device_names())}")
-    # dpnp's arrays are on this queue unless they name another, and it computes only with those that share one.
-    return wrap_queue(dpctl.get_device_cached_queue(device))
+    return device_of(dpctl.get_device_cached_queue(device))
 
 
-@cache
-def wrap_queue(sycl_queue: Any) -> Device:
-    """The device whose commands go to a `dpctl.SyclQueue`."""
+def device_of(sycl_queue: Any) -> Device:
+    """One serves all the `dpctl.SyclQueue`s of a context and a device, so that they share its memory and kernels."""
     if not _is_usable(sycl_queue.sycl_device):
         cause = f"dpctl cannot run kernels on {sycl_queue.sycl_device.name}"
         raise DeviceUnavailable(cause, "Use a Level Zero or OpenCL device that has USM")
+    return _device_in(sycl_queue.sycl_context, sycl_queue.sycl_device)
+
+
+@cache
+def _device_in(sycl_context: Any, sycl_device: Any) -> Device:
     from syclref.devices.dpctl.device import DpctlDevice
 
-    return DpctlDevice(sycl_queue)
+    # dpnp's arrays are on this queue unless they name another, and it computes only with those that share one.
+    return DpctlDevice(_import_dpctl().get_device_cached_queue((sycl_context, sycl_device)))
 
 
 def _is_usable(device: Any) -> bool:

@@ -1,9 +1,10 @@
-"""Memory and commands on a `dpctl.SyclQueue`."""
+"""Memory and commands on the `dpctl.SyclQueue`s of one context and device."""
 
 from __future__ import annotations
 
 import atexit
 import sys
+from collections.abc import Callable
 from enum import Enum
 from math import prod
 from types import SimpleNamespace
@@ -67,7 +68,7 @@ class UsmAllocation(OffloadAllocation):
         return self._interface(0, shape, dtype)
 
     def _interface(self, offset: int, shape: tuple[int, ...], dtype: DType) -> dict[str, Any]:
-        read_only, queue = False, self.device.sycl_queue
+        read_only, queue = False, self._sycl_queue
         return {
             **describe_array(shape, dtype),
             "data": (self.address + offset, read_only),
@@ -87,7 +88,7 @@ class UsmAllocation(OffloadAllocation):
 class DpctlDevice(OffloadDevice):
     def __init__(self, sycl_queue: Any) -> None:
         super().__init__()
-        self.sycl_queue = sycl_queue
+        self.default_queue = self.sycl_queue = sycl_queue  # The second gets the commands and the allocations.
         self.shares_memory = False
         self._latest: list[Any] = []
         device = sycl_queue.sycl_device
@@ -107,6 +108,14 @@ class DpctlDevice(OffloadDevice):
             max_mem_alloc_size=device.max_mem_alloc_size,
         )
         atexit.register(self.drain)
+
+    def through[Result](self, sycl_queue: Any, work: Callable[..., Result], *arguments: Any) -> Result:
+        """Do some work with another queue. Its commands still follow the device's earlier ones."""
+        before, self.sycl_queue = self.sycl_queue, sycl_queue
+        try:
+            return work(*arguments)
+        finally:
+            self.sycl_queue = before
 
     def figure(self, descriptor: str) -> int | str | None:
         """dpctl asks the driver for all but the vendor's id and the type of local memory."""

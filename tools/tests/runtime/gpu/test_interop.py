@@ -79,6 +79,51 @@ def test_dpnp_shares_arrays_both_ways(on_dpctl):
     assert int((again + dpnp.ones(4, dtype=np.int32)).sum()) == 124
 
 
+@pytest.mark.parametrize("own_context", [False, True])
+def test_queues_of_one_dpctl_context_share_memory_and_keep_their_order(on_dpctl, own_context):
+    import dpctl
+
+    device = on_dpctl.sycl_queue.sycl_device
+    context = dpctl.SyclContext([device]) if own_context else on_dpctl.sycl_queue.sycl_context
+    theirs = [dpctl.SyclQueue(context, device, property=properties) for properties in ((), ("in_order",))]
+    queues = [*map(sycl.queue, theirs)]
+    queues.append(sycl.queue(queues[0].get_context()) if own_context else on_dpctl)
+    assert [q.sycl_queue for q in queues[:2]] == theirs
+    assert len({(q.get_context(), q.get_device()) for q in queues}) == 1
+    assert (queues[0].get_context() == on_dpctl.get_context()) != own_context
+    array, expected = sycl.malloc_device(np.int64, 2**18, queues[0]), 0
+    done = queues[1].fill(array, 0)
+    for step in range(12):
+
+        def kernel(i, step=step):
+            array[i] = 3 * array[i] + step
+
+        done, expected = queues[step % 3].parallel_for(array.size, done, kernel), 3 * expected + step
+    result = np.empty(array.size, np.int64)
+    queues[0].memcpy(result, array, depends_on=done).wait()
+    sycl.free(array, queues[2])
+    assert (result == expected).all()
+
+
+def test_each_wrapped_queue_keeps_its_arrays_and_its_order_with_dpnp(on_dpctl):
+    import dpctl
+
+    dpnp = pytest.importorskip("dpnp")
+    for q in sycl.queue(dpctl.SyclQueue()), on_dpctl, sycl.queue(dpctl.SyclQueue(property="in_order")):
+        ours = sycl.malloc_device(np.int64, 2**18, q)
+        q.fill(ours, 0).wait()
+        theirs = dpnp.asarray(ours, copy=False)
+        assert theirs.sycl_queue == q.sycl_queue
+
+        def kernel(i, ours=ours):
+            ours[i] += 1
+
+        for _ in range(20):
+            theirs *= 2
+            q.parallel_for(ours.size, kernel)
+        assert (dpnp.asnumpy(theirs) == 2**20 - 1).all()
+
+
 def test_cupy_shares_arrays_both_ways(on_cuda):
     cupy = pytest.importorskip("cupy")
     theirs = cupy.arange(8, dtype=np.int32)
