@@ -116,10 +116,15 @@ def _orders(access: Access) -> list[memory_order]:
     ]
 
 
-def _reads_another(loop: Loop, index: int) -> bool:
-    jumps = (node for node in walk(loop.body) if isinstance(node, Jump) and node.target is loop)
-    sources = (source for jump in jumps for source in dependencies(jump.args[index]))
-    return any(source.opcode is Opcode.PHI and source is not loop.phis[index] for source in sources)
+def _readers_of_others(kernel: Kernel) -> set[Op]:
+    """The loops' variables whose next value comes from another variable."""
+    return {
+        phi
+        for node in walk(kernel.body)
+        if isinstance(node, Jump) and isinstance(node.target, Loop)
+        for phi, value in zip(node.target.phis, node.args, strict=True)
+        if any(source.opcode is Opcode.PHI and source is not phi for source in dependencies(value))
+    }
 
 
 class SpirvEmitter(OffloadEmitter):
@@ -129,6 +134,7 @@ class SpirvEmitter(OffloadEmitter):
     def __init__(self, kernel: Kernel, signature: Signature, small: bool) -> None:
         super().__init__(kernel, signature, small)
         self.flat = has_flat_groups(kernel)
+        self._readers = _readers_of_others(kernel)
         self._to_hide = operands_to_hide(kernel, 2**31 - 1 if small else 2**63 - 1)
 
     def compile(self, opt: int) -> Program:
@@ -191,17 +197,15 @@ class SpirvEmitter(OffloadEmitter):
         self.define(op, result if op.type == BOOL else convert(self, result, wide, op.type))
 
     def jump(self, node: Jump) -> None:
-        """Hide from the driver that a loop's variable starts alike in all work-items, if it reads another variable.
+        """Hide from the driver that a loop's variable is ever alike in all work-items, if it reads another variable.
 
-        Intel's CPU driver crashes on loops such as Fibonacci's when it can tell.
+        Intel's CPU driver crashes when it can tell: on loops such as Fibonacci's, and on some that keep their counter.
         """
-        if isinstance(loop := node.target, Loop) and node.args is loop.initial:
-            starts = [
-                self._disguised(value, self._varying_zero()) if _reads_another(loop, index) else value
-                for index, value in enumerate(node.args)
-            ]
-            node = Jump(loop, starts)
-        super().jump(node)
+        values = [
+            self._disguised(value, self._varying_zero()) if phi in self._readers else value
+            for phi, value in zip(node.target.phis, node.args, strict=True)
+        ]
+        super().jump(Jump(node.target, values))
 
     def _unknown_zero(self) -> str:
         """The launch's offset, which the driver cannot know is 0."""

@@ -73,6 +73,21 @@ def test_a_guarded_division_does_not_trap(offload, formula):
         check(offload, formula, a, b)
 
 
+def keeps_its_counter(i, a, b, two):
+    x, y = a, int(two)
+    for _ in range(0, int(two), 2):
+        for k in range(i % 4):
+            x, y = y // int(two) if 0 <= y <= 2**30 and 0 < two < 99 else 1, k
+        for k in range(a):
+            x, y = b, k
+    return x
+
+
+def test_an_inner_loop_that_keeps_its_counter_does_not_crash_the_compiler(offload):
+    for a in 0, 3:
+        check(offload, keeps_its_counter, a, 5)
+
+
 def test_the_strides_of_indices_stay_in_plain_sight():
     out, n = sycl.malloc_shared(np.int64, 64, sycl.queue("python")), 8
 
