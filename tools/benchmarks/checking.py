@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 import syclref as sycl
 from checked_kernels import OTHERS, REQUIRED
-from crowded_kernels import bytes_per_element, everything, plain_and_atomic
+from crowded_kernels import bytes_per_element, everything, plain_and_atomic, steered_in_place
 
 HERE = Path(__file__).parent
 ROUNDS = 7
@@ -116,7 +116,7 @@ def row(name, ours, sanitizer, oclgrind, ratios):
 
 
 def limits():
-    for make in plain_and_atomic, everything:
+    for make in plain_and_atomic, steered_in_place, everything:
         memory = bytes_per_element(sycl.queue("reference"), make, 1 << 22)
         print(f"{make.__name__}: checking takes {memory:.1f} bytes an element (at most 24)")
     for case in REQUIRED[0], REQUIRED[1], CASES["bitonic_sort"]:

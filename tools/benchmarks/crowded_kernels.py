@@ -20,6 +20,17 @@ def plain_and_atomic(values, count):
     return count, kernel
 
 
+def steered_in_place(values, count):
+    """A report would need what the array held before."""
+
+    def kernel(i):
+        mine = i[0] * 40503 % count
+        if values[mine] == 0:
+            values[i[0] * 40503 % count] = 1
+
+    return count, kernel
+
+
 def everything(values, count):
     """One group takes every element through every kind of access, with shuffles among them."""
 

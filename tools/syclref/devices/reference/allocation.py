@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import weakref
 from collections.abc import Sequence
 from functools import cache
 from itertools import count
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 from syclref.devices import pages
 from syclref.devices.base import AllocationKind, Indices
 from syclref.devices.ordering import BLOCK
+from syclref.devices.reference.contents import MOST_BYTES_ALWAYS_COPIED, Contents
 from syclref.devices.reference.context import WRITTEN
 from syclref.devices.reference.touches import TouchedAllocation, Usage
 from syclref.ir.types import DType
@@ -24,7 +24,7 @@ __tracebackhide__ = True
 LARGE = 1 << 12  # cells. On fewer, witnesses would take far longer to compile than to run.
 MOST_SHADOWS = 2  # With a third, a cell's shadows and state would take more than 24 bytes.
 _DENSE = 64  # To touch one cell in this many is to touch nearly every page.
-_MOST_BYTES_COPIED = 1 << 14
+_MOST_BYTES_BESIDE_STATE = 22  # for each cell, in its shadows and its copy
 _serials = count()
 
 
@@ -38,22 +38,7 @@ class Role(NamedTuple):
     reads: bool
     writes: bool
     unwrites: bool  # by copying what is unwritten
-
-
-class Contents:
-    """What an allocation held when a launch began. Unless it is small, that is known only while it holds the same."""
-
-    __slots__ = ("_large", "_small")
-
-    def __init__(self, data: NDArray[np.uint8]) -> None:
-        self._small = data if len(data) <= _MOST_BYTES_COPIED else None
-        self._large = weakref.ref(data) if self._small is None else None
-
-    def detach(self) -> None:
-        self._small, self._large = None if self._small is None else self._small.copy(), None
-
-    def recall(self) -> NDArray[np.uint8] | None:
-        return self._small if self._large is None else self._large()
+    steers: bool = False  # Its values decide which cells a launch touches, and a copy of them `is_affordable`.
 
 
 @cache
@@ -76,6 +61,7 @@ class CheckedAllocation(TouchedAllocation):
         self._partly_written: set[int] = set()
         self._is_dense = False
         self._contents: Contents | None = None
+        self._copy: tuple[NDArray[np.uint8], Contents] | None = None  # of earlier contents
 
     def addresses_for(self, role: Role, work_items: int) -> list[int]:
         """Those that a launch needs. They last as long as this object."""
@@ -90,14 +76,20 @@ class CheckedAllocation(TouchedAllocation):
                 pages.prefer_huge_pages(self._shadows[shadow])
         return addresses
 
+    def is_affordable(self, work_items: int) -> bool:
+        """Whether it is not always copied, and to copy it would take little of such a launch's time."""
+        return self.nbytes > MOST_BYTES_ALWAYS_COPIED and work_items * _DENSE >= self.cell_count
+
     def prepare(self, role: Role) -> Contents | None:
         """Get ready for a launch. If it reads, gives what it will find."""
         self._clear_touches()
         self._has_touches, contents = True, self._contents
         if contents is None and role.reads:
             contents = self._contents = Contents(self.data)
-        if contents is not None and role.writes:
-            self._detach_contents()
+        if contents is not None:
+            contents.has_steered |= role.steers
+            if role.writes:
+                self._detach_contents(role.steers)
         if role.unwrites:
             self.is_all_written = False
         return contents
@@ -107,6 +99,7 @@ class CheckedAllocation(TouchedAllocation):
             return _lent_shadow(role.position, number, width)
         if (number, width) not in self._shadows:
             self._shadows[number, width] = pages.zeros(width * self.cell_count)
+            self._copy = self._copy if self._has_room_for_copy() else None
         return self._shadows[number, width]
 
     def _expect_dense_use(self) -> None:
@@ -115,10 +108,26 @@ class CheckedAllocation(TouchedAllocation):
             pages.prefer_huge_pages(self.data)
             pages.prefer_huge_pages(self._padded_states)
 
-    def _detach_contents(self) -> None:
-        if self._contents is not None:
-            self._contents.detach()
-            self._contents = None
+    def _has_room_for_copy(self) -> bool:
+        return sum(map(len, self._shadows.values())) + self.nbytes <= _MOST_BYTES_BESIDE_STATE * self.cell_count
+
+    def _detach_contents(self, are_steering: bool = False) -> None:
+        """A report may yet need them if they steer a launch that is about to run, or that nobody has waited for."""
+        contents, self._contents = self._contents, None
+        if contents is None:
+            return
+        if contents.has_steered and (are_steering or not self.history.is_settled()) and self._has_room_for_copy():
+            if self._copy is None:
+                copy = pages.zeros(self.nbytes)
+                pages.prefer_huge_pages(copy)
+            else:
+                copy, replaced = self._copy
+                replaced.detach()
+            copy[:] = self.data
+            contents.detach(copy)
+            self._copy = copy, contents
+        else:
+            contents.detach()
 
     def first_unwritten(self, cells: Indices) -> int | None:
         if self.is_all_written or not len(cells):

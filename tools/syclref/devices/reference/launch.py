@@ -56,7 +56,7 @@ def run_launch(setup: Setup, invocation: Invocation) -> None:
         if _clock.running:
             _clock.advance()
         _clock.running = program.workspaces
-        contents = [captured[role.slot].prepare(role) for role in plan.roles]
+        contents = [captured[role.slot].prepare(role) for role in setup.roles]
         recording = Recording(plan, setup.geometry, invocation, contents)
         try:
             _Launch(setup, invocation, recording.scalars).run()

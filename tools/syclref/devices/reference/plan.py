@@ -17,7 +17,7 @@ from syclref.devices.reference.profiles import Profile
 from syclref.devices.reference.touches import Usage
 from syclref.errors import compile_error
 from syclref.ir.nodes import ACCESSES, COLLECTIVES, Kernel, Memory, Op, Opcode, walk
-from syclref.ir.types import AtomicOperation, LaunchKind, address_space, memory_order, memory_scope
+from syclref.ir.types import AtomicOperation, LaunchKind, Query, address_space, memory_order, memory_scope
 from syclref.sites import Site
 
 LOCAL = address_space.local_space
@@ -173,6 +173,17 @@ class Plan:
             Usage(array, touch, ops[0].detail.memory.name, tuple(op.site for op in ops if op.site))
             for touch, ops in sorted(by_touch.items(), key=lambda item: item[0] is not Touch.write)
         ]
+
+    @cached_property
+    def steering(self) -> set[Memory]:
+        """None matter if each work-item keeps to its own elements, since an element then tells who touched it."""
+        from syclref.devices.reference.steering import steering_memories
+
+        indices = (op.args[0] for array in self.global_arrays for op in self.accesses[array])
+        is_own = (index.opcode is Opcode.QUERY and index.detail[0] is Query.global_id for index in indices)
+        if self.kernel.launch.dimensions == 1 and all(is_own):
+            return set()
+        return steering_memories(self.kernel.body, self.array_of)
 
     @cached_property
     def is_crowded(self) -> bool:

@@ -8,7 +8,7 @@ from operator import call
 
 from syclref.devices.base import Invocation
 from syclref.devices.ordering import Culprit, Use
-from syclref.devices.reference.allocation import Contents
+from syclref.devices.reference.contents import Contents
 from syclref.devices.reference.plan import Plan
 from syclref.devices.reference.touches import Usage
 from syclref.devices.reference.workspace import Geometry

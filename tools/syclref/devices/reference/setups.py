@@ -12,7 +12,7 @@ from syclref.devices.reference.workspace import Geometry
 class Setup:
     """It keeps no allocation alive."""
 
-    __slots__ = ("addresses", "geometry", "items", "operations", "program")
+    __slots__ = ("addresses", "geometry", "items", "operations", "program", "roles")
 
     def __init__(self, program: Program, invocation: Invocation) -> None:
         plan, captured = program.plan, invocation.captured
@@ -22,3 +22,7 @@ class Setup:
         self.items = prod(invocation.global_range)
         self.operations = self.items * len(plan.operations)
         self.addresses = [captured[role.slot].addresses_for(role, self.items) for role in plan.roles]
+        self.roles = list(plan.roles)
+        for array, role in zip(plan.global_arrays, plan.roles, strict=True):
+            if role.reads and captured[role.slot].is_affordable(self.items) and array in plan.steering:
+                self.roles[role.position] = role._replace(steers=True)

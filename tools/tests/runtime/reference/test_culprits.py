@@ -71,8 +71,8 @@ def test_indices_that_the_kernel_itself_changes(q):
     assert culprits(lambda: values[4])[0][0] == "12"
 
 
-@pytest.mark.parametrize(("count", "expected"), [(64, "60"), (100_000, "")])
-def test_indices_that_a_later_command_overwrites_never_give_the_wrong_work_item(q, count, expected):
+@pytest.mark.parametrize(("count", "expected"), [(64, "60"), (100_000, "99996")])
+def test_indices_that_a_later_command_overwrites(q, count, expected):
     places, values = shared(q, np.arange(count)[::-1]), shared(q, [0] * count)
 
     def kernel(i):
@@ -80,6 +80,21 @@ def test_indices_that_a_later_command_overwrites_never_give_the_wrong_work_item(
 
     q.copy(shared(q, np.arange(count)), places, count, q.parallel_for(count, kernel))
     assert culprits(lambda: values[3]) == [(expected, "writes", "values[places[i]] = 1")]
+
+
+def test_a_large_array_s_one_copy_serves_the_latest_launch_and_misleads_no_other(q):
+    count = 100_000
+    places, first, second = shared(q, np.arange(count)), shared(q, [0] * count), shared(q, [0] * count)
+
+    def scatter_and_shift(values):
+        def kernel(i):
+            values[places[i]] = 1
+            places[i] = (places[i] + 1) % count
+
+        return kernel
+
+    q.parallel_for(count, q.parallel_for(count, scatter_and_shift(first)), scatter_and_shift(second))
+    assert [culprits(lambda each=each: each[3])[0][0] for each in (first, second)] == ["", "2"]
 
 
 def test_the_compare_and_exchange_that_succeeded(q):
@@ -190,9 +205,11 @@ def test_a_write_through_a_read_only_accessor(q):
         q.submit(command_group).wait()
 
 
-@pytest.mark.parametrize(("width", "expected"), [(1, "(3, 7)"), (2, "")])
-def test_the_only_work_item_that_could_have_touched_it(q, width, expected):
-    values = shared(q, np.arange(100_000) % 2)
+@pytest.mark.parametrize(
+    ("dtype", "width", "expected"), [(np.int32, 2, "(6, 14)"), (np.int64, 1, "(3, 7)"), (np.int64, 2, "")]
+)
+def test_with_no_room_for_a_copy_it_is_the_only_work_item_that_could_have_touched_it(q, dtype, width, expected):
+    values = shared(q, np.arange(100_000) % 2, dtype)
 
     def kernel(i):
         place = (i[0] * 1000 + i[1]) // width
@@ -212,3 +229,15 @@ def test_a_single_task_that_changed_what_steered_it(q):
 
     q.single_task(kernel)
     assert culprits(lambda: values[5]) == [("", "writes", "values[5] = 0")]
+
+
+def test_a_work_item_that_keeps_to_its_own_element_needs_no_copy(q):
+    values = shared(q, np.arange(100_000) % 2)
+
+    def kernel(i):
+        if values[i] == 1:
+            values[i] = 0
+
+    q.parallel_for(100_000, kernel)
+    assert culprits(lambda: values[3007]) == [("3007", "writes", "values[i] = 0")]
+    assert values.storage._copy is None

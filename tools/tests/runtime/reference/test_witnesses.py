@@ -108,7 +108,7 @@ def test_whatever_races_with_a_redundant_access_races_with_another():
 
 
 @pytest.mark.parametrize("device", ["reference", "reference:shuffled"])
-@pytest.mark.parametrize("kernel", ["plain_and_atomic", "everything"])
+@pytest.mark.parametrize("kernel", ["plain_and_atomic", "steered_in_place", "everything"])
 def test_checking_takes_at_most_24_bytes_an_element(using, device, kernel):
     benchmark = runpy.run_path(str(Path(__file__).parents[3] / "benchmarks/crowded_kernels.py"))
     with using("tuned"):
