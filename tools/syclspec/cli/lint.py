@@ -17,24 +17,25 @@ Root = Annotated[Path | None, Option(help="The folder that includes may not leav
 _MOST_PASSES = 10
 
 
-@seldom_collecting(threshold=0)  # Never: even the three collections of a large project would take 3% of its time.
 def lint(paths: Paths = None, style: Style = "text", fix: Mend = False, root: Root = None) -> None:
     """Report the faults in specifications, without running their code."""
-    from syclspec.lint import lint as find
-    from syclspec.lint.output import WRITERS
-    from syclspec.readers import find_documents
+    # Even the three collections of a large project would take 3% of its time. As a decorator it would import `inspect`.
+    with seldom_collecting(threshold=0):
+        from syclspec.lint import lint as find
+        from syclspec.lint.output import WRITERS
+        from syclspec.readers import find_documents
 
-    paths = paths or [Path()]
-    findings, fixed = find(paths, root), 0
-    if not findings and not find_documents(paths):
-        raise UsageError(f"there is no reST or AsciiDoc document in {', '.join(map(str, paths))}")
-    if fix:
-        from syclspec.lint.fixing import apply_fixes
+        paths = paths or [Path()]
+        findings, fixed = find(paths, root), 0
+        if not findings and not find_documents(paths):
+            raise UsageError(f"there is no reST or AsciiDoc document in {', '.join(map(str, paths))}")
+        if fix:
+            from syclspec.lint.fixing import apply_fixes
 
-        for _ in range(_MOST_PASSES):
-            if not (made := apply_fixes(findings)):
-                break
-            findings, fixed = find(paths, root), fixed + made
+            for _ in range(_MOST_PASSES):
+                if not (made := apply_fixes(findings)):
+                    break
+                findings, fixed = find(paths, root), fixed + made
     sys.stdout.write(WRITERS[style](findings))
     if style == "text":
         fixable = sum(finding.fix is not None for finding in findings)
