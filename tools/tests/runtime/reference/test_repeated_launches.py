@@ -14,6 +14,13 @@ import syclref as sycl
 from syclref.api import scheduler
 
 
+@pytest.fixture
+def no_collections():
+    gc.disable()
+    yield
+    gc.enable()
+
+
 def copying(source, target):
     def kernel(i):
         target[i] = source[i]
@@ -67,7 +74,7 @@ def test_equal_numbers_with_other_bits_are_passed(q):
         assert np.signbit(out[0]) == np.signbit(zero)
 
 
-@pytest.mark.usefixtures("tier")
+@pytest.mark.usefixtures("tier", "no_collections")
 def test_a_launch_keeps_no_allocation_alive_even_until_a_collection(q):
     def launch():
         source, target = counting(q, 4096), counting(q, 4096)
@@ -75,15 +82,10 @@ def test_a_launch_keeps_no_allocation_alive_even_until_a_collection(q):
         return [weakref.ref(array.storage) for array in (source, target)]
 
     launch()  # The compiler's own garbage has cycles.
-    gc.disable()
-    try:
-        storages = launch()
-        deadline = time.monotonic() + 5
-        while any(storage() for storage in storages) and time.monotonic() < deadline:
-            time.sleep(0.001)  # A thread may still be ending.
-        assert [storage() for storage in storages] == [None, None]
-    finally:
-        gc.enable()
+    storages, deadline = launch(), time.monotonic() + 5
+    while any(storage() for storage in storages) and time.monotonic() < deadline:
+        time.sleep(0.001)  # A thread may still be ending.
+    assert [storage() for storage in storages] == [None, None]
 
 
 def test_no_finaliser_runs_on_a_thread_that_the_launch_waits_for(q, using):
@@ -109,6 +111,7 @@ def test_no_finaliser_runs_on_a_thread_that_the_launch_waits_for(q, using):
     assert gc.isenabled()
 
 
+@pytest.mark.usefixtures("no_collections")  # Python would drop an interrupt that fell in a finaliser.
 @pytest.mark.parametrize("size", [8, 20_000])
 def test_ctrl_c_at_any_call_of_a_launch_leaves_the_checks_right(size):
     q = sycl.queue("reference", in_order=True)
@@ -129,8 +132,7 @@ def test_ctrl_c_at_any_call_of_a_launch_leaves_the_checks_right(size):
             sys.setprofile(interrupt)
             q.parallel_for(8, reverse)
             sys.setprofile(None)
-            return False
-        return True
+        return next(calls) > moment
 
     for moment in itertools.count():
         q.parallel_for(8, copying(source, target))
