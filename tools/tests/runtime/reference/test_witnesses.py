@@ -12,6 +12,7 @@ import pytest
 import syclref as sycl
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from syclref.devices import pages
 from syclref.devices.reference import executable
 from syclref.devices.reference.witnesses import coverage, records
 from syclref.devices.reference.witnesses.coverage import (
@@ -168,6 +169,7 @@ def test_small_arrays_keep_two_shadows_and_do_not_see_each_other_s_stamps(q):
     try:
         for first, second in pairwise(arrays):
             launch(first, second)
-        assert tracemalloc.get_traced_memory()[0] < 20 * 4000 * 23
+        shadows = tracemalloc.take_snapshot().filter_traces([tracemalloc.Filter(True, pages.__file__)])
+        assert 8 < sum(trace.size for trace in shadows.traces) / (20 * 4000) < 17
     finally:
         tracemalloc.stop()
