@@ -120,7 +120,7 @@ class KernelLaunch:
         """That the command group has some accessor to a buffer does not let a kernel use another."""
         program, captured = self.program, self.captured
         if program.accessor_slots is None:
-            program.accessor_slots = [slot for slot, each in enumerate(captured) if is_accessor(each)]
+            program.accessor_slots = [slot for slot, each in enumerate(captured) if _is_accessor(each)]
         for slot in program.accessor_slots:
             if captured[slot]._identity not in group._accessed:
                 for memory in program.global_memories:
@@ -221,7 +221,7 @@ def _dynamic_local_bytes(group: handler, program: Program, captured: Sequence[An
     return sum(storage.nbytes for storage in group._locals)
 
 
-def is_accessor(candidate: object) -> bool:
+def _is_accessor(candidate: object) -> bool:
     return isinstance(candidate, Array) and "_identity" in vars(candidate)
 
 

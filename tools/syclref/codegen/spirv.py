@@ -15,7 +15,7 @@ from syclref.codegen.spirv_strides import operands_to_hide
 from syclref.codegen.text import TYPES
 from syclref.errors import errc, exception
 from syclref.ir.evaluate import dependencies
-from syclref.ir.nodes import Access, Jump, Kernel, Loop, Op, Opcode, walk
+from syclref.ir.nodes import Access, Jump, Kernel, Loop, Op, Opcode, phi_inputs, walk
 from syclref.ir.types import (
     BOOL,
     F16,
@@ -122,7 +122,7 @@ def _readers_of_others(kernel: Kernel) -> set[Op]:
         phi
         for node in walk(kernel.body)
         if isinstance(node, Jump) and isinstance(node.target, Loop)
-        for phi, value in zip(node.target.phis, node.args, strict=True)
+        for phi, value in phi_inputs(node)
         if any(source.opcode is Opcode.PHI and source is not phi for source in dependencies(value))
     }
 
@@ -203,7 +203,7 @@ class SpirvEmitter(OffloadEmitter):
         """
         values = [
             self._disguised(value, self._varying_zero()) if phi in self._readers else value
-            for phi, value in zip(node.target.phis, node.args, strict=True)
+            for phi, value in phi_inputs(node)
         ]
         super().jump(Jump(node.target, values))
 

@@ -10,12 +10,11 @@ operands or to drop the safety. So it may know nothing of the operands of a divi
 
 from __future__ import annotations
 
-from syclref.ir.intervals import LIMITS, Interval, exact_result, result_of, within
-from syclref.ir.nodes import EFFECTS, Jump, Kernel, Loop, Op, Opcode, walk
+from syclref.ir.intervals import LIMITS, Interval, at_sight, exact_result, result_of, within
+from syclref.ir.nodes import DIVISIONS, EFFECTS, Jump, Kernel, Loop, Op, Opcode, phi_inputs, walk
 from syclref.ir.ranges import query_bounds
 from syclref.ir.types import Query
 
-_DIVISIONS = {Opcode.DIV, Opcode.REM, Opcode.FLOOR_DIV, Opcode.FLOOR_MOD}
 _VARYING = {Query.global_id, Query.local_id, Query.sub_group_local_id, Query.sub_group_id}
 
 
@@ -44,20 +43,15 @@ class _Strides:
             if isinstance(node, Op):
                 self._operation(node)
             elif isinstance(node, Loop):
-                self._pass_on(node.initial, node.phis)
+                self._pass_on(node)
             elif isinstance(node, Jump):
-                again |= self._pass_on(node.args, node.target.phis) and isinstance(node.target, Loop)
+                again |= self._pass_on(node) and isinstance(node.target, Loop)
         return again
 
-    def _pass_on(self, values: list[Op], phis: list[Op]) -> bool:
-        new = {phi for value, phi in zip(values, phis, strict=True) if value in self._strided} - self._strided
+    def _pass_on(self, node: Jump | Loop) -> bool:
+        new = {phi for phi, value in phi_inputs(node) if value in self._strided} - self._strided
         self._strided |= new
         return bool(new)
-
-    def _interval(self, value: Op) -> Interval:
-        if value.opcode is Opcode.CONSTANT and value.type.kind != "f":
-            return int(value.detail), int(value.detail)
-        return self._intervals.get(value) or LIMITS[value.type]
 
     def _operation(self, op: Op) -> None:
         if op.opcode is Opcode.QUERY:
@@ -65,9 +59,9 @@ class _Strides:
             if op.detail[0] in _VARYING:
                 self._strided.add(op)
         elif op.opcode not in EFFECTS and op.type.kind != "b" and op.args[0].type.kind != "f":
-            operands = [self._interval(arg) for arg in op.args]
+            operands = [self._intervals.get(arg) or at_sight(arg) for arg in op.args]
             self._intervals[op] = result_of(op, operands)
-            if op.opcode in _DIVISIONS and op.args[1].opcode is not Opcode.CONSTANT:
+            if op.opcode in DIVISIONS and op.args[1].opcode is not Opcode.CONSTANT:
                 self.hidden[op] = {arg for arg in op.args if arg.opcode is not Opcode.CONSTANT}
             elif strided := self._strided.intersection(op.args):
                 if self._keeps_stride(op, operands):

@@ -5,7 +5,22 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping
 
-from syclref.ir.nodes import ACCESSES, CHECKS, EFFECTS, Block, Body, If, Jump, Kernel, Loop, Memory, Op, Opcode, walk
+from syclref.ir.nodes import (
+    ACCESSES,
+    CHECKS,
+    EFFECTS,
+    Block,
+    Body,
+    If,
+    Jump,
+    Kernel,
+    Loop,
+    Memory,
+    Op,
+    Opcode,
+    phi_inputs,
+    walk,
+)
 from syclref.ir.types import F16, F64
 from syclref.sites import Site
 
@@ -39,11 +54,8 @@ def _live_values(body: Body, effects: frozenset[Opcode], checks_of: Mapping[Op, 
                 pending.append(node)
         elif isinstance(node, If):
             pending.append(node.condition)
-        elif isinstance(node, Jump):
-            for phi, value in zip(node.target.phis, node.args, strict=True):
-                inputs[phi].append(value)
-        elif isinstance(node, Loop):
-            for phi, value in zip(node.phis, node.initial, strict=True):
+        elif isinstance(node, (Jump, Loop)):
+            for phi, value in phi_inputs(node):
                 inputs[phi].append(value)
     live: set[Op] = set()
     while pending:

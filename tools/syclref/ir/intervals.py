@@ -26,6 +26,14 @@ def hull(intervals: Iterable[Interval]) -> Interval:
     return min(lows), max(highs)
 
 
+def at_sight(value: Op) -> Interval:
+    """What the value itself shows: a constant's number, or else its type's limits."""
+    if value.opcode is Opcode.CONSTANT and value.type.kind != "f":
+        number = int(value.detail)
+        return number, number
+    return LIMITS[value.type]
+
+
 def within(inner: Interval, outer: Interval) -> bool:
     return outer[0] <= inner[0] and inner[1] <= outer[1]
 

@@ -203,6 +203,12 @@ def walk(body: Body) -> Iterator[Node]:
             pending += node.body[::-1]
 
 
+def phi_inputs(node: Jump | Loop) -> Iterator[tuple[Op, Op]]:
+    """Each phi that a jump, or the entry to a loop, sets, with the value that it gets."""
+    phis, values = (node.target.phis, node.args) if isinstance(node, Jump) else (node.phis, node.initial)
+    return zip(phis, values, strict=True)
+
+
 def bodies_in(body: Body) -> list[Body]:
     """The body and every one that it holds, however deeply."""
     bodies = [body]
@@ -244,6 +250,7 @@ def constant(number: Any) -> Op:
     return Op(Opcode.CONSTANT, (), number.dtype, number)
 
 
+DIVISIONS = frozenset({Opcode.DIV, Opcode.REM, Opcode.FLOOR_DIV, Opcode.FLOOR_MOD})
 COLLECTIVES = frozenset({Opcode.BARRIER, Opcode.SHUFFLE, Opcode.UNIFORM})
 CHECKS = frozenset({Opcode.REQUIRE, Opcode.UNIFORM})
 ACCESSES = frozenset({Opcode.LOAD, Opcode.STORE, Opcode.ATOMIC})

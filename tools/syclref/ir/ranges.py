@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from syclref.ir.intervals import FALSE, LIMITS, TRUE, Interval, exact_result, hull, result_of, within
+from syclref.ir.intervals import FALSE, LIMITS, TRUE, Interval, at_sight, exact_result, hull, result_of, within
 from syclref.ir.nodes import Block, Body, If, Jump, Kernel, Loop, Op, Opcode, constant, substitute
 from syclref.ir.types import BOOL, Launch, Query
 
@@ -45,12 +45,7 @@ class Ranges:
 
     def of(self, value: Op) -> Interval:
         """Holds wherever the value is used. A float's is meaningless."""
-        if known := self._defined.get(value):
-            return known
-        if value.opcode is Opcode.CONSTANT and value.type.kind != "f":
-            number = int(value.detail)
-            return number, number
-        return LIMITS[value.type]
+        return self._defined.get(value) or at_sight(value)
 
     def of_operands(self, op: Op) -> list[Interval]:
         """They hold where the operation stands, and so may be tighter."""

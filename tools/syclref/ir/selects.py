@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from syclref.ir.nodes import EFFECTS, Block, Body, If, Jump, Loop, Op, Opcode
+from syclref.ir.nodes import DIVISIONS, EFFECTS, Block, Body, If, Jump, Loop, Op, Opcode
 
 MOST_SPECULATED = 8  # operations, in both arms together
 
 # A division may be by zero where its arm is not taken.
-_NOT_SPECULATED = EFFECTS | {Opcode.DIV, Opcode.REM, Opcode.FLOOR_DIV, Opcode.FLOOR_MOD, Opcode.MATH}
+_NOT_SPECULATED = EFFECTS | DIVISIONS | {Opcode.MATH}
 
 
 def flatten_branches(body: Body) -> Body:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from syclref.ir.intervals import Interval, within
-from syclref.ir.nodes import Body, If, Jump, Loop, Op, Opcode, constant
+from syclref.ir.nodes import DIVISIONS, Body, If, Jump, Loop, Op, Opcode, constant
 from syclref.ir.ranges import Ranges
 from syclref.ir.types import I32, I64, U32, DType
 
 _FITTING = (-(2**31) + 1, 2**31 - 1)  # Without the one number whose remainder by -1 overflows.
 _SHIFTS = {Opcode.SHL, Opcode.SHR}
 _SHRINKABLE = {
-    *(Opcode.ADD, Opcode.SUB, Opcode.MUL, Opcode.DIV, Opcode.REM, Opcode.FLOOR_DIV, Opcode.FLOOR_MOD, *_SHIFTS),
+    *(Opcode.ADD, Opcode.SUB, Opcode.MUL, *DIVISIONS, *_SHIFTS),
     *(Opcode.AND, Opcode.OR, Opcode.XOR, Opcode.EQ, Opcode.NE, Opcode.LT, Opcode.LE, Opcode.IN_RANGE, Opcode.SELECT),
 }
 

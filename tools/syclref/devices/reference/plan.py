@@ -23,7 +23,6 @@ from syclref.sites import Site
 LOCAL = address_space.local_space
 GLOBAL = address_space.global_space
 PRIVATE = address_space.private_space
-DIVISIONS = (Opcode.DIV, Opcode.REM, Opcode.FLOOR_DIV, Opcode.FLOOR_MOD)
 SHADOWS_FROM = 3  # A memory is passed as the addresses of its data, its states, its blocks' flags and its shadows.
 
 

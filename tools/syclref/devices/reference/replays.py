@@ -14,7 +14,7 @@ from syclref.devices.base import AllocationKind, Invocation
 from syclref.devices.ordering import Culprit, Touch
 from syclref.devices.reference.allocation import CheckedAllocation
 from syclref.devices.reference.launch import run_launch
-from syclref.devices.reference.plan import DIVISIONS, LOCAL, Plan
+from syclref.devices.reference.plan import LOCAL, Plan
 from syclref.devices.reference.program import Program
 from syclref.devices.reference.recordings import Recording
 from syclref.devices.reference.setups import Setup
@@ -22,7 +22,20 @@ from syclref.devices.reference.traps import number, trap
 from syclref.errors import Fault, undefined_behavior
 from syclref.ir.clone import clone
 from syclref.ir.dead_code import remove_dead_code
-from syclref.ir.nodes import ACCESSES, CHECKS, EFFECTS, Kernel, Memory, Op, Opcode, constant, expand, substitute, walk
+from syclref.ir.nodes import (
+    ACCESSES,
+    CHECKS,
+    DIVISIONS,
+    EFFECTS,
+    Kernel,
+    Memory,
+    Op,
+    Opcode,
+    constant,
+    expand,
+    substitute,
+    walk,
+)
 from syclref.ir.types import BOOL, I64, Query, Storage, count_cells
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping
 
-from syclref.ir.nodes import ACCESSES, Body, If, Jump, Loop, Memory, Op, Opcode, walk
+from syclref.ir.nodes import ACCESSES, Body, If, Jump, Loop, Memory, Op, Opcode, phi_inputs, walk
 
 
 def steering_memories(body: Body, array_of: Mapping[Memory, Memory]) -> set[Memory]:
@@ -16,8 +16,7 @@ def steering_memories(body: Body, array_of: Mapping[Memory, Memory]) -> set[Memo
         if isinstance(node, If):
             pending.append(node.condition)
         elif isinstance(node, (Jump, Loop)):
-            phis, values = (node.target.phis, node.args) if isinstance(node, Jump) else (node.phis, node.initial)
-            for phi, value in zip(phis, values, strict=True):
+            for phi, value in phi_inputs(node):
                 sources[phi].append(value)
         elif isinstance(node, Op):
             sources[node] += node.args

@@ -6,8 +6,22 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 from syclref.codegen.emitter import EXACT_MATH
-from syclref.devices.reference.plan import DIVISIONS, PRIVATE
-from syclref.ir.nodes import ACCESSES, COLLECTIVES, Block, Body, If, Jump, Kernel, Loop, Memory, Op, Opcode, walk
+from syclref.devices.reference.plan import PRIVATE
+from syclref.ir.nodes import (
+    ACCESSES,
+    COLLECTIVES,
+    DIVISIONS,
+    Block,
+    Body,
+    If,
+    Jump,
+    Kernel,
+    Loop,
+    Memory,
+    Op,
+    Opcode,
+    walk,
+)
 from syclref.ir.types import I64, AtomicOperation, Query, cells_of, count_cells
 
 Target = Block | Loop

@@ -8,9 +8,8 @@ from contextlib import contextmanager
 from syclref.codegen.scalars import RULES, bitcast
 from syclref.codegen.text import STORED_TYPES, TYPES
 from syclref.devices.reference import context
-from syclref.devices.reference.plan import DIVISIONS
 from syclref.devices.reference.tuning.masks import MaskingEmitter
-from syclref.ir.nodes import Op, Opcode
+from syclref.ir.nodes import DIVISIONS, Op, Opcode
 from syclref.ir.types import I64, DType, Query
 
 
